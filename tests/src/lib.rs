@@ -1,0 +1,1 @@
+//! Clients of the built driver, through the ICD loader.

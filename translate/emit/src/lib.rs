@@ -1,0 +1,3 @@
+//! Writes a legal, structured kernel as Vulkan SPIR-V.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,13 @@
+//! What the compiler and the runtime agree on: targets, options and a kernel's interface.
+
+#![forbid(unsafe_code)]
+
+mod options;
+mod shader;
+mod signature;
+mod target;
+
+pub use options::*;
+pub use shader::*;
+pub use signature::*;
+pub use target::*;

@@ -1,0 +1,129 @@
+//! What a device has. The compiler asks a [`Target`], and never who the vendor is.
+
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
+
+bitflags! {
+    /// Optional abilities of a Vulkan device, enabled on it by the runtime.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Features: u64 {
+        const INT8 = 1 << 0;
+        const INT16 = 1 << 1;
+        const INT64 = 1 << 2;
+        const FLOAT16 = 1 << 3;
+        const FLOAT64 = 1 << 4;
+        /// `storageBuffer8BitAccess`.
+        const STORAGE8 = 1 << 5;
+        /// `storageBuffer16BitAccess`.
+        const STORAGE16 = 1 << 6;
+        /// 64-bit integer atomics, on both buffers and workgroup memory.
+        const INT64_ATOMICS = 1 << 7;
+        const SCALAR_BLOCK_LAYOUT = 1 << 8;
+        /// `vulkanMemoryModel` with `vulkanMemoryModelDeviceScope`.
+        const VULKAN_MEMORY_MODEL = 1 << 9;
+        /// `VK_KHR_workgroup_memory_explicit_layout`, with 8- and 16-bit access and scalar layout.
+        const EXPLICIT_WORKGROUP_LAYOUT = 1 << 10;
+        const MAXIMAL_RECONVERGENCE = 1 << 11;
+        /// Images, and storage image writes without a format.
+        const IMAGES = 1 << 12;
+        /// Storage image reads without a format, which `read_write` images need.
+        const READ_WRITE_IMAGES = 1 << 13;
+    }
+}
+
+bitflags! {
+    /// How a device computes in one floating-point width.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct FloatTraits: u32 {
+        /// The `SignedZeroInfNanPreserve` execution mode is available.
+        const PRESERVE_SPECIALS_MODE = 1 << 0;
+        /// The `DenormPreserve` execution mode is available for this width alone.
+        const PRESERVE_DENORMALS_MODE = 1 << 1;
+        /// The `RoundingModeRTE` execution mode is available for this width alone.
+        const ROUND_TO_NEAREST_MODE = 1 << 2;
+        /// Probed: `Fma` rounds once.
+        const FUSED_FMA = 1 << 3;
+        /// Probed: arithmetic keeps denormals.
+        const DENORMALS = 1 << 4;
+        /// Probed: `FDiv` is correctly rounded over its whole range.
+        const EXACT_DIVIDE = 1 << 5;
+        /// Probed: `Sqrt` is correctly rounded over its whole range.
+        const EXACT_SQRT = 1 << 6;
+    }
+}
+
+bitflags! {
+    /// Known faults of Vulkan drivers that the compiler works around.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Faults: u32 {
+        /// A shader's loops end after 65,535 iterations in all.
+        const LOOP_LIMIT = 1 << 0;
+    }
+}
+
+/// The device that a program is built for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Target {
+    pub features: Features,
+    pub half: FloatTraits,
+    pub float: FloatTraits,
+    pub double: FloatTraits,
+    pub faults: Faults,
+    /// The minor number of the newest SPIR-V 1.x that the device takes: 3 or more.
+    pub spirv_minor_version: u8,
+    pub push_constant_bytes: u32,
+    pub local_memory_bytes: u32,
+    pub max_work_group_size: u32,
+    /// The OpenCL extensions that the device advertises. Each becomes a predefined macro.
+    pub extensions: Vec<String>,
+    /// The `__opencl_c_*` features that the device advertises. Each becomes a macro in OpenCL C 3.0.
+    pub language_features: Vec<String>,
+}
+
+impl Target {
+    pub fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.iter().any(|extension| extension == name)
+    }
+
+    /// A desktop GPU, for compiling without a device.
+    pub fn desktop() -> Self {
+        let modes = FloatTraits::PRESERVE_SPECIALS_MODE | FloatTraits::ROUND_TO_NEAREST_MODE | FloatTraits::FUSED_FMA;
+        let extensions = [
+            "cl_khr_3d_image_writes",
+            "cl_khr_byte_addressable_store",
+            "cl_khr_depth_images",
+            "cl_khr_fp16",
+            "cl_khr_fp64",
+            "cl_khr_global_int32_base_atomics",
+            "cl_khr_global_int32_extended_atomics",
+            "cl_khr_int64_base_atomics",
+            "cl_khr_int64_extended_atomics",
+            "cl_khr_local_int32_base_atomics",
+            "cl_khr_local_int32_extended_atomics",
+        ];
+        let language_features = [
+            "__opencl_c_3d_image_writes",
+            "__opencl_c_fp64",
+            "__opencl_c_images",
+            "__opencl_c_int64",
+            "__opencl_c_read_write_images",
+        ];
+        Self {
+            features: Features::all(),
+            half: modes | FloatTraits::PRESERVE_DENORMALS_MODE | FloatTraits::DENORMALS,
+            float: modes,
+            double: modes | FloatTraits::DENORMALS | FloatTraits::EXACT_DIVIDE | FloatTraits::EXACT_SQRT,
+            faults: Faults::empty(),
+            spirv_minor_version: 5,
+            push_constant_bytes: 256,
+            local_memory_bytes: 48 << 10,
+            max_work_group_size: 1024,
+            extensions: extensions.map(String::from).into(),
+            language_features: language_features.map(String::from).into(),
+        }
+    }
+}

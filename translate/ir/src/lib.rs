@@ -1,0 +1,3 @@
+//! The intermediate representation, with its text form, verifier and analyses.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The OpenCL C front end: parses, checks and lowers to IR.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Optimisation passes over one kernel's IR.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The OpenCL C preprocessor, with source positions and diagnostics.
+
+#![forbid(unsafe_code)]

@@ -19,6 +19,7 @@ mod op;
 mod shader;
 pub mod text;
 mod types;
+mod verify;
 
 pub use arena::{Arena, Id, IdMap};
 pub use body::*;
@@ -28,3 +29,4 @@ pub use op::*;
 pub use scoria_interface::{AddressSpace, ImageAccess, ImageShape, ImageType};
 pub use shader::*;
 pub use types::*;
+pub use verify::{verify, verify_body, verify_function};

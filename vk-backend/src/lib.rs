@@ -1,1 +1,32 @@
-//! Vulkan devices, memory, pipelines and queues as safe Rust.
+//! Vulkan devices, memory, images, pipelines and streams of commands, as safe Rust.
+//!
+//! [`discover`] lists the [`Adapter`]s, and each opens a [`Device`], which makes everything else. Every handle is a
+//! cheap clone that any thread may use, and a [`Stream`] keeps what its commands use until the GPU has finished.
+//! Shaders are trusted like native code: they reach memory by address, and nothing here bounds them.
+
+mod adapter;
+mod clock;
+mod device;
+mod error;
+mod format;
+mod image;
+mod instance;
+mod layout;
+mod memory;
+mod pipeline;
+mod queue;
+mod sampler;
+mod stream;
+
+pub use adapter::{Adapter, Description, DeviceKind, Faults, Features, FloatControls, Limits, Mask};
+pub use clock::{Timestamp, host_time};
+pub use device::Device;
+pub use error::{Error, Result};
+pub use format::{Channel, Format, FormatUses, Swizzle};
+pub use image::{Image, ImageDescription, ImageShape, TexelView};
+pub use instance::{Discovery, Rejection, Settings, Severity, Validation, discover};
+pub use layout::Layout;
+pub use memory::{BUFFER_ALIGNMENT, Buffer, Placement};
+pub use pipeline::{DescriptorKind, Pipeline, PipelineDescription};
+pub use sampler::{Addressing, Border, Sampler, SamplerDescription};
+pub use stream::{Access, Descriptor, Dispatch, Point, Recorder, Stream};

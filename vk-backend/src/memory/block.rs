@@ -1,0 +1,115 @@
+//! One allocation of Vulkan memory, and the Vulkan buffer that spans it.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use ash::vk;
+
+use crate::device::{Owned, RawDevice};
+use crate::{Error, Placement, Result};
+
+const HOST_ALLOCATION: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
+
+/// What a block holds. Images stay apart from buffers, so `bufferImageGranularity` never applies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Contents {
+    Buffers { mapped: bool },
+    Images,
+}
+
+pub(crate) struct Block {
+    buffer: Option<Owned<vk::Buffer>>,
+    pub memory: Owned<vk::DeviceMemory>,
+    pub address: u64,
+    pub mapped: Option<NonNull<u8>>,
+}
+
+// SAFETY: the pointer is only handed out, and stays valid on every thread for as long as the block lives.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+impl Block {
+    pub(super) fn allocate(device: &Arc<RawDevice>, memory_type: u32, contents: Contents, size: u64) -> Result<Self> {
+        let info = vk::MemoryAllocateInfo::default().memory_type_index(memory_type);
+        let Contents::Buffers { mapped } = contents else {
+            // SAFETY: the type is one of the device's.
+            let memory = Owned::new(device, unsafe { device.allocate_memory(&info.allocation_size(size), None) })?;
+            return Ok(Self { buffer: None, memory, address: 0, mapped: None });
+        };
+        let (buffer, needs) = create_buffer(device, size, false)?;
+        let mut block = Self::behind(device, buffer, info.allocation_size(needs.size))?;
+        if mapped {
+            // SAFETY: the type is host-visible, and the memory is not mapped yet.
+            let pointer = unsafe { device.map_memory(block.memory.handle, 0, vk::WHOLE_SIZE, Default::default()) }?;
+            block.mapped = NonNull::new(pointer.cast());
+        }
+        Ok(block)
+    }
+
+    /// # Safety
+    /// The range is aligned as the device asks, and stays mapped for as long as the block lives.
+    pub(super) unsafe fn import(device: &Arc<RawDevice>, pointer: *mut u8, size: u64) -> Result<Self> {
+        let refusal = || Error::Unsupported("the Vulkan driver cannot import this host memory".into());
+        let query = device.host_import.as_ref().ok_or_else(refusal)?.fp().get_memory_host_pointer_properties_ext;
+        let mut properties = vk::MemoryHostPointerPropertiesEXT::default();
+        // SAFETY: the extension is enabled, and the caller vouches for the pointer.
+        unsafe { query(device.handle(), HOST_ALLOCATION, pointer.cast(), &mut properties) }.result()?;
+        let (buffer, needs) = create_buffer(device, size, true)?;
+        let allowed = properties.memory_type_bits & needs.memory_type_bits;
+        let memory_type = device.physical.memory.choose(allowed, Placement::Host, true);
+        let mut source =
+            vk::ImportMemoryHostPointerInfoEXT::default().handle_type(HOST_ALLOCATION).host_pointer(pointer.cast());
+        let info = vk::MemoryAllocateInfo::default()
+            .memory_type_index(memory_type.filter(|_| needs.size <= size).ok_or_else(refusal)?)
+            .allocation_size(size)
+            .push_next(&mut source);
+        Ok(Self { mapped: NonNull::new(pointer), ..Self::behind(device, buffer, info)? })
+    }
+
+    /// Allocates the memory of `buffer`.
+    fn behind(device: &Arc<RawDevice>, buffer: Owned<vk::Buffer>, info: vk::MemoryAllocateInfo<'_>) -> Result<Self> {
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        // SAFETY: `info` meets the requirements of the buffer, which is not bound yet.
+        unsafe {
+            let memory = Owned::new(device, device.allocate_memory(&info.push_next(&mut flags), None))?;
+            device.bind_buffer_memory(buffer.handle, memory.handle, 0)?;
+            let address =
+                device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.handle));
+            Ok(Self { buffer: Some(buffer), memory, address, mapped: None })
+        }
+    }
+
+    /// Null in a block of images.
+    pub fn buffer(&self) -> vk::Buffer {
+        self.buffer.as_ref().map_or(vk::Buffer::null(), |buffer| buffer.handle)
+    }
+}
+
+/// The memory types that buffers can have, which Vulkan makes the same for every size.
+pub(super) fn buffer_memory_types(device: &Arc<RawDevice>) -> Result<u32> {
+    Ok(create_buffer(device, 1, false)?.1.memory_type_bits)
+}
+
+fn create_buffer(
+    device: &Arc<RawDevice>,
+    size: u64,
+    imported: bool,
+) -> Result<(Owned<vk::Buffer>, vk::MemoryRequirements)> {
+    use vk::BufferUsageFlags as Usage;
+    let usage = Usage::TRANSFER_SRC
+        | Usage::TRANSFER_DST
+        | Usage::STORAGE_BUFFER
+        | Usage::UNIFORM_TEXEL_BUFFER
+        | Usage::STORAGE_TEXEL_BUFFER
+        | Usage::SHADER_DEVICE_ADDRESS;
+    let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HOST_ALLOCATION);
+    let info = vk::BufferCreateInfo::default().size(size).usage(usage);
+    let info = if imported { info.push_next(&mut external) } else { info };
+    // SAFETY: the size is not zero and within the device's limit.
+    unsafe {
+        let buffer = Owned::new(device, device.create_buffer(&info, None))?;
+        let needs = device.get_buffer_memory_requirements(buffer.handle);
+        Ok((buffer, needs))
+    }
+}

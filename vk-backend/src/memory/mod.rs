@@ -1,0 +1,22 @@
+//! Memory: which types to use, large blocks of them, and buffers as ranges of the blocks.
+
+mod allocator;
+mod block;
+mod buffer;
+mod free_list;
+mod types;
+
+pub(crate) use self::allocator::{Allocator, Reservation};
+pub use self::buffer::Buffer;
+pub(crate) use self::types::MemoryTypes;
+
+/// The alignment of every buffer's device address.
+pub const BUFFER_ALIGNMENT: u64 = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// Where the device is fastest. It is mapped if memory is unified.
+    Device,
+    /// Pinned host memory, always mapped. Transfers from and to it need no staging.
+    Host,
+}

@@ -1,0 +1,121 @@
+//! Compute pipelines and their layouts.
+
+use std::ffi::CString;
+use std::sync::Arc;
+
+use ash::vk;
+
+use crate::device::Owned;
+use crate::{Device, Error, Result};
+
+/// Every device with push descriptors takes this many.
+const MAX_PUSHED_DESCRIPTORS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DescriptorKind {
+    SampledImage,
+    StorageImage,
+    UniformTexels,
+    StorageTexels,
+    Sampler,
+}
+
+impl DescriptorKind {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::SampledImage, Self::StorageImage, Self::UniformTexels, Self::StorageTexels, Self::Sampler];
+
+    pub(crate) fn raw(self) -> vk::DescriptorType {
+        match self {
+            Self::SampledImage => vk::DescriptorType::SAMPLED_IMAGE,
+            Self::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
+            Self::UniformTexels => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
+            Self::StorageTexels => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
+            Self::Sampler => vk::DescriptorType::SAMPLER,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PipelineDescription<'a> {
+    /// A module that is valid for the device.
+    pub spirv: &'a [u32],
+    pub entry_point: &'a str,
+    /// Specialisation constants, as identifier and value.
+    pub constants: &'a [(u32, u32)],
+    pub push_constant_bytes: u32,
+    /// The bindings of descriptor set 0.
+    pub bindings: &'a [(u32, DescriptorKind)],
+}
+
+#[derive(Clone)]
+pub struct Pipeline(pub(crate) Arc<PipelineParts>);
+
+pub(crate) struct PipelineParts {
+    pub pipeline: Owned<vk::Pipeline>,
+    pub layout: Owned<vk::PipelineLayout>,
+    /// Present if there are bindings.
+    pub set_layout: Option<Owned<vk::DescriptorSetLayout>>,
+    pub bindings: Vec<(u32, DescriptorKind)>,
+    pub pushes_descriptors: bool,
+    pub push_constant_bytes: u32,
+}
+
+impl Device {
+    /// Runs the Vulkan driver's compiler. Several threads may do so at once.
+    pub fn pipeline(&self, description: &PipelineDescription<'_>) -> Result<Pipeline> {
+        let device = self.raw();
+        let &PipelineDescription { spirv, constants, push_constant_bytes, bindings, .. } = description;
+        let entry_point =
+            CString::new(description.entry_point).map_err(|error| Error::Unsupported(error.to_string()))?;
+        let pushes_descriptors = device.push_descriptors.is_some() && bindings.len() <= MAX_PUSHED_DESCRIPTORS;
+        let set_layout = (!bindings.is_empty()).then(|| self.set_layout(bindings, pushes_descriptors)).transpose()?;
+
+        let sets = set_layout.as_ref().map(|layout| layout.handle);
+        let range = vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::COMPUTE);
+        let ranges = (push_constant_bytes > 0).then(|| range.size(push_constant_bytes));
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(sets.as_slice())
+            .push_constant_ranges(ranges.as_slice());
+        // SAFETY: the set layout is alive.
+        let layout = Owned::new(device, unsafe { device.create_pipeline_layout(&info, None) })?;
+        let info = vk::ShaderModuleCreateInfo::default().code(spirv);
+        // SAFETY: shaders are trusted.
+        let module = Owned::new(device, unsafe { device.create_shader_module(&info, None) })?;
+
+        let values: Vec<u8> = constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
+        let entries: Vec<_> = (0..)
+            .zip(constants)
+            .map(|(index, &(constant_id, _))| vk::SpecializationMapEntry { constant_id, offset: 4 * index, size: 4 })
+            .collect();
+        let specialisation = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
+        let stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(vk::ShaderStageFlags::COMPUTE)
+            .module(module.handle)
+            .name(&entry_point)
+            .specialization_info(&specialisation);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
+        // SAFETY: all that `info` names lives through the call.
+        let created = unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        Ok(Pipeline(Arc::new(PipelineParts {
+            pipeline: Owned::new(device, created.map(|pipelines| pipelines[0]).map_err(|(_, code)| code))?,
+            layout,
+            set_layout,
+            bindings: bindings.to_vec(),
+            pushes_descriptors,
+            push_constant_bytes,
+        })))
+    }
+
+    fn set_layout(&self, bindings: &[(u32, DescriptorKind)], pushed: bool) -> Result<Owned<vk::DescriptorSetLayout>> {
+        let single =
+            vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE);
+        let bindings: Vec<_> =
+            bindings.iter().map(|&(binding, kind)| single.binding(binding).descriptor_type(kind.raw())).collect();
+        let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        if pushed {
+            info.flags = vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR;
+        }
+        // SAFETY: the flag is set only if its extension is enabled.
+        Owned::new(self.raw(), unsafe { self.raw().create_descriptor_set_layout(&info, None) })
+    }
+}

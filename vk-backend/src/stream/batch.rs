@@ -1,0 +1,211 @@
+//! A batch: one command buffer with its barriers, what it waits for and keeps alive, and the host steps after it.
+
+use std::sync::Arc;
+
+use ash::vk::{self, AccessFlags, PipelineStageFlags as Stages};
+
+use super::Point;
+use super::descriptor_pools::DescriptorPools;
+use super::hazards::{Hazards, Touch};
+use crate::device::{Owned, RawDevice};
+use crate::queue::{Queue, Ticket};
+use crate::{Device, Result, Timestamp, host_time};
+
+pub(super) const MAX_TIMESTAMPS: usize = 128;
+
+pub(super) type HostStep = Box<dyn FnOnce() -> Result<()> + Send>;
+
+pub(crate) struct Batch {
+    pub(super) device: Arc<RawDevice>,
+    pool: Owned<vk::CommandPool>,
+    commands: vk::CommandBuffer,
+    recording: bool,
+    queries: Option<Owned<vk::QueryPool>>,
+    pub(super) descriptor_pools: DescriptorPools,
+    pub(super) bound_pipeline: vk::Pipeline,
+    hazards: Hazards,
+    /// The stages of the commands since the last barrier.
+    unfenced: Stages,
+
+    pub(super) number: u64,
+    /// Commands and host steps.
+    pub(super) length: usize,
+    /// It is held until this batch of its own stream has retired and these points have completed.
+    pub(super) after_batch: u64,
+    pub(super) host_waits: Vec<Point>,
+    pub(super) device_waits: Vec<Ticket>,
+    /// Present once submitted, if there was anything to submit.
+    pub(super) ticket: Option<Ticket>,
+    submitted_at: u64,
+    pub(super) timestamps: Vec<Timestamp>,
+    pub(super) host_steps: Vec<HostStep>,
+    pub(super) retained: Vec<Arc<dyn Send + Sync>>,
+}
+
+impl Batch {
+    pub(super) fn new(device: &Arc<RawDevice>) -> Result<Box<Self>> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(device.physical.family.index);
+        // SAFETY: the device has queues of this family.
+        let pool = Owned::new(device, unsafe { device.create_command_pool(&info, None) })?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.handle).command_buffer_count(1);
+        // SAFETY: nothing else uses the new pool.
+        let commands = unsafe { device.allocate_command_buffers(&info) }?[0];
+        Ok(Box::new(Self {
+            device: device.clone(),
+            pool,
+            commands,
+            recording: false,
+            queries: None,
+            descriptor_pools: DescriptorPools::default(),
+            bound_pipeline: vk::Pipeline::null(),
+            hazards: Hazards::default(),
+            unfenced: Stages::empty(),
+            number: 0,
+            length: 0,
+            after_batch: 0,
+            host_waits: Vec::new(),
+            device_waits: Vec::new(),
+            ticket: None,
+            submitted_at: 0,
+            timestamps: Vec::new(),
+            host_steps: Vec::new(),
+            retained: Vec::new(),
+        }))
+    }
+
+    /// Gives the command buffer for one command, after a barrier if its touches call for one.
+    pub(super) fn command(
+        &mut self,
+        stage: Stages,
+        touches: impl Iterator<Item = Touch> + Clone,
+    ) -> Result<vk::CommandBuffer> {
+        self.begin()?;
+        if self.hazards.admit(touches) || self.device.physical.always_barrier {
+            self.barrier(false);
+        }
+        self.unfenced |= stage;
+        self.length += 1;
+        Ok(self.commands)
+    }
+
+    fn begin(&mut self) -> Result<()> {
+        if !self.recording {
+            let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+            // SAFETY: the command buffer is new or was reset.
+            unsafe { self.device.begin_command_buffer(self.commands, &info) }?;
+            self.recording = true;
+        }
+        Ok(())
+    }
+
+    /// Orders the commands so far before all later ones on the queue, and before the host's reads if `to_host`.
+    fn barrier(&mut self, to_host: bool) {
+        let device_stages = Stages::COMPUTE_SHADER | Stages::TRANSFER;
+        let unfenced = std::mem::take(&mut self.unfenced);
+        // Earlier barriers did not reach the host, so the one that does covers every stage.
+        let source = if to_host { device_stages } else { unfenced };
+        if source.is_empty() {
+            return;
+        }
+        let mut target = device_stages;
+        let mut barrier = vk::MemoryBarrier::default().dst_access_mask(
+            AccessFlags::SHADER_READ
+                | AccessFlags::SHADER_WRITE
+                | AccessFlags::TRANSFER_READ
+                | AccessFlags::TRANSFER_WRITE,
+        );
+        if source.contains(Stages::COMPUTE_SHADER) {
+            barrier.src_access_mask |= AccessFlags::SHADER_WRITE;
+        }
+        if source.contains(Stages::TRANSFER) {
+            barrier.src_access_mask |= AccessFlags::TRANSFER_WRITE;
+        }
+        if to_host {
+            target |= Stages::HOST;
+            barrier.dst_access_mask |= AccessFlags::HOST_READ | AccessFlags::HOST_WRITE;
+        }
+        let flags = vk::DependencyFlags::empty();
+        // SAFETY: the command buffer is recording, and each access belongs to a stage in its mask.
+        unsafe { self.device.cmd_pipeline_barrier(self.commands, source, target, flags, &[barrier], &[], &[]) }
+    }
+
+    /// Takes the time between the commands before and those after. The batch has room for it.
+    pub(super) fn timestamp(&mut self) -> Result<Timestamp> {
+        self.begin()?;
+        let index = self.timestamps.len() as u32;
+        let queries = match &self.queries {
+            Some(queries) => queries.handle,
+            None => {
+                let info = vk::QueryPoolCreateInfo::default()
+                    .query_type(vk::QueryType::TIMESTAMP)
+                    .query_count(MAX_TIMESTAMPS as u32);
+                // SAFETY: the count is not zero.
+                let created = unsafe { self.device.create_query_pool(&info, None) };
+                self.queries.insert(Owned::new(&self.device, created)?).handle
+            }
+        };
+        self.hazards.clear();
+        self.barrier(false);
+        // SAFETY: the command buffer is recording, the queue has timestamps, and each query is reset before its write.
+        unsafe {
+            if index == 0 {
+                self.device.cmd_reset_query_pool(self.commands, queries, 0, MAX_TIMESTAMPS as u32);
+            }
+            self.device.cmd_write_timestamp(self.commands, Stages::BOTTOM_OF_PIPE, queries, index);
+        }
+        let timestamp = Timestamp::default();
+        self.timestamps.push(timestamp.clone());
+        Ok(timestamp)
+    }
+
+    pub(super) fn submit(&mut self, queue: &Queue) -> Result<()> {
+        if self.recording {
+            // A semaphore or fence makes nothing visible to the host: only a barrier does.
+            self.barrier(true);
+            // SAFETY: the command buffer is recording.
+            unsafe { self.device.end_command_buffer(self.commands) }?;
+        } else if self.device_waits.is_empty() {
+            return Ok(());
+        }
+        if !self.timestamps.is_empty() {
+            self.submitted_at = host_time();
+        }
+        self.ticket = Some(queue.submit(self.recording.then_some(self.commands), &self.device_waits)?);
+        Ok(())
+    }
+
+    /// Publishes the timestamps, none of them before `latest`, which it moves on. The GPU has finished the batch.
+    pub(super) fn read_timestamps(&self, device: &Device, latest: &mut u64) -> Result<()> {
+        let Some(queries) = self.queries.as_ref().filter(|_| !self.timestamps.is_empty()) else { return Ok(()) };
+        let times = &mut [0; MAX_TIMESTAMPS][..self.timestamps.len()];
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: these queries were written, and `times` has a word for each.
+        unsafe { self.device.get_query_pool_results(queries.handle, 0, times, flags) }
+            .map_err(|code| self.device.note(code))?;
+        device.clock().convert(&self.device, times, self.submitted_at.max(*latest));
+        for (timestamp, &time) in self.timestamps.iter().zip(&*times) {
+            *latest = time.max(*latest);
+            timestamp.set(*latest);
+        }
+        Ok(())
+    }
+
+    /// Lets go of all that the batch held. If this succeeds it can be recorded again.
+    pub(super) fn reset(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.recording) {
+            // SAFETY: the command buffer has finished, or was never submitted.
+            unsafe { self.device.reset_command_pool(self.pool.handle, vk::CommandPoolResetFlags::empty()) }?;
+        }
+        self.descriptor_pools.reset(&self.device)?;
+        (self.bound_pipeline, self.unfenced, self.length, self.ticket) = Default::default();
+        self.hazards.clear();
+        self.host_waits.clear();
+        self.device_waits.clear();
+        self.timestamps.clear();
+        self.host_steps.clear();
+        self.retained.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! A linked program, whose kernels are translated one at a time.
+
+use scoria_interface::{KernelSignature, Options, PrintfFormat, ProgramData, Shader, Target, Variant};
+use scoria_ir::FunctionId;
+
+use crate::guard::guarded;
+use crate::pipeline::{self, Dump};
+use crate::{Object, Outcome, call_graph, data};
+
+pub struct Kernel {
+    pub signature: KernelSignature,
+    /// If not, its results are the same at any work-group size.
+    pub observes_work_group: bool,
+    function: FunctionId,
+}
+
+pub struct Executable {
+    object: Object,
+    kernels: Vec<Kernel>,
+    data: ProgramData,
+}
+
+/// The objects must have been compiled for `target`. The link options only permit optimisations, and none is taken.
+pub fn link(objects: &[&Object], _options: &Options, target: &Target) -> Outcome<Executable> {
+    debug_assert!(objects.iter().all(|object| object.target == *target));
+    Outcome::from_errors(Object::join(objects.iter().copied().cloned()).and_then(Executable::new))
+}
+
+impl Executable {
+    fn new(mut object: Object) -> Result<Self, Vec<String>> {
+        let module = &mut object.module;
+        let defined = module.functions.iter().filter(|(_, function)| function.body.is_some());
+        let signatures: Vec<_> = defined.filter_map(|(id, function)| Some((id, function.kernel.clone()?))).collect();
+        let roots: Vec<_> = signatures.iter().map(|kernel| kernel.0).collect();
+        let observes = call_graph::check(module, &roots)?;
+        let (_, variables) = module.reachable(&roots);
+        let data = data::lay_out(module, &variables)?;
+        let kernel = |(function, signature)| Kernel { signature, observes_work_group: observes[function], function };
+        Ok(Self { kernels: signatures.into_iter().map(kernel).collect(), object, data })
+    }
+
+    pub fn object(&self) -> &Object {
+        &self.object
+    }
+
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    pub fn data(&self) -> &ProgramData {
+        &self.data
+    }
+
+    pub fn printf_formats(&self) -> &[PrintfFormat] {
+        &self.object.module.printf_formats
+    }
+
+    /// `kernel` indexes [`kernels`](Self::kernels). Fails only if the kernel is beyond a limit of the device or the
+    /// compiler.
+    pub fn translate(&self, kernel: usize, variant: &Variant, dump: Option<Dump<'_>>) -> Result<Shader, String> {
+        let Kernel { signature, function, .. } = &self.kernels[kernel];
+        let Object { module, target, .. } = &self.object;
+        let context = scoria_passes::Context { module, signature, variant, target };
+        let mut stages = dump.is_some().then(Vec::new);
+        let result = guarded(|| pipeline::run(*function, &context, stages.as_mut()));
+        if let Some((dump, stages)) = dump.zip(stages) {
+            stages.iter().for_each(|(stage, text)| dump(stage, text));
+        }
+        result.and_then(|result| result).map_err(|error| format!("kernel `{}`: {error}", signature.name))
+    }
+}

@@ -1,0 +1,58 @@
+//! Compiled objects and libraries: translation units as IR, with the built-ins that they use.
+
+use std::sync::Arc;
+
+use scoria_interface::{Options, Standard, Switches, Target};
+use scoria_ir::Module;
+
+use crate::Outcome;
+use crate::guard::guarded;
+
+pub struct Header<'a> {
+    pub name: &'a str,
+    pub source: &'a [u8],
+}
+
+/// What it takes to compile a unit again.
+#[derive(Clone)]
+pub(crate) struct Recipe {
+    pub standard: Standard,
+    pub switches: Switches,
+    pub preprocessed: Arc<[u8]>,
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub(crate) recipes: Vec<Recipe>,
+    pub(crate) module: Module,
+    pub(crate) target: Target,
+}
+
+pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options, target: &Target) -> Outcome<Object> {
+    let _ = (source, headers, options, target);
+    Outcome::from_errors(guarded(|| ()).and(Err("there is no front end".into())).map_err(|error| vec![error]))
+}
+
+/// Symbols may stay undefined. The link options only permit optimisations, and none is taken.
+pub fn link_library(objects: &[&Object], _options: &Options) -> Outcome<Object> {
+    Outcome::from_errors(Object::join(objects.iter().copied().cloned()))
+}
+
+impl Object {
+    pub(crate) fn join(objects: impl IntoIterator<Item = Self>) -> Result<Self, Vec<String>> {
+        let mut objects = objects.into_iter();
+        let mut joined = objects.next().ok_or_else(|| vec!["there is nothing to link".to_owned()])?;
+        for object in objects {
+            joined.module.append(object.module)?;
+            joined.recipes.extend(object.recipes);
+        }
+        Ok(joined)
+    }
+}
+
+impl Recipe {
+    pub(crate) fn compile(&self, target: &Target) -> Outcome<Object> {
+        let options = Options { standard: self.standard, switches: self.switches, ..Options::default() };
+        compile(&self.preprocessed, &[], &options, target)
+    }
+}

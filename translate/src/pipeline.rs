@@ -1,0 +1,32 @@
+//! One kernel's way from linked IR to Vulkan SPIR-V.
+
+use scoria_interface::Shader;
+use scoria_ir::text::body_to_string;
+use scoria_ir::{Body, FunctionId, Type, verify_body};
+use scoria_passes::Context;
+
+/// Takes the name of each stage, and the IR's text after it.
+pub type Dump<'a> = &'a mut dyn FnMut(&str, &str);
+
+/// `stages` collects the IR after each stage. A debug build verifies it there.
+pub fn run(
+    kernel: FunctionId,
+    context: &Context<'_>,
+    mut stages: Option<&mut Vec<(String, String)>>,
+) -> Result<Shader, String> {
+    let mut after = |stage: &str, body: &Body| {
+        if let Some(stages) = &mut stages {
+            stages.push((stage.into(), body_to_string(body, context.module)));
+        }
+        if cfg!(debug_assertions) {
+            verify_body(context.module, body, Type::VOID).unwrap_or_else(|error| panic!("after {stage}: {error}"));
+        }
+    };
+    let mut body = scoria_passes::inline(context.module, kernel)?;
+    after("inline", &body);
+    for pass in scoria_passes::OPTIMISE {
+        (pass.run)(&mut body, context);
+        after(pass.name, &body);
+    }
+    Err("there is no emitter".into())
+}

@@ -283,7 +283,7 @@ impl Description {
             half,
             float,
             double,
-            faults: Faults::of(all.driver.driver_id, all.core.driver_version),
+            faults: Faults::of(all.driver.driver_id, &text(all.driver.driver_info_as_c_str())),
             spirv_minor_version: extensions.spirv_minor_version(),
             compute_units: all.compute_units().unwrap_or_else(|| kind.typical_compute_units()),
             subgroup_size: all.subgroup.subgroup_size,

@@ -11,13 +11,27 @@ bitflags! {
     }
 }
 
-/// Each fault, its driver, and the first release without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 1] = [(Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [24, 1])];
+/// Each fault, its driver, and the first Mesa release without it.
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 1] = [(Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0])];
 
 impl Faults {
-    /// Older releases of lavapipe give their version as 0.0.1, which sorts before every fix, as it should.
-    pub(super) fn of(driver: vk::DriverId, version: u32) -> Self {
-        let release = [version >> 22, vk::api_version_minor(version)];
+    /// The release comes from the driver's description, since lavapipe long gave its version number as 0.0.1.
+    pub(super) fn of(driver: vk::DriverId, info: &str) -> Self {
+        let mut numbers = info.trim_start_matches("Mesa ").split('.').map(|number| number.parse().unwrap_or(0));
+        let release = [(); 2].map(|()| numbers.next().unwrap_or(0));
         TABLE.into_iter().filter(|&(_, faulty, fixed)| faulty == driver && release < fixed).map(|row| row.0).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lavapipe_before_mesa_25_limits_loops() {
+        let lavapipe = |info| Faults::of(vk::DriverId::MESA_LLVMPIPE, info);
+        assert_eq!(lavapipe("Mesa 24.3.4 (LLVM 19.1.7)"), Faults::LOOP_LIMIT);
+        assert_eq!(lavapipe("Mesa 25.0.7-2~bpo12+1 (LLVM 15.0.6)"), Faults::empty());
+        assert_eq!(Faults::of(vk::DriverId::MESA_RADV, "Mesa 22.3.6"), Faults::empty());
     }
 }

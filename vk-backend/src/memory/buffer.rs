@@ -31,10 +31,12 @@ struct Root {
 #[derive(Default)]
 struct ReleaseHooks(Mutex<Vec<Box<dyn FnOnce() + Send>>>);
 
-/// Finds the buffer that a host pointer lies in. The key is a buffer's host address, then that of its root, since
-/// the same memory can be imported twice.
+/// Finds the buffer that a host pointer lies in. It keeps the size of each.
 #[derive(Default)]
-pub(super) struct MappedBuffers(Mutex<BTreeMap<(usize, usize), (u64, Weak<Root>)>>);
+pub(super) struct MappedBuffers(Mutex<BTreeMap<MappedKey, (u64, Weak<Root>)>>);
+
+/// A buffer's host address, then that of its root, since the same memory can be imported twice.
+type MappedKey = (usize, usize);
 
 impl Device {
     /// The contents are undefined.
@@ -137,7 +139,7 @@ impl Root {
         &self.reservation.device.allocator().mapped_buffers
     }
 
-    fn key(&self) -> (usize, usize) {
+    fn key(&self) -> MappedKey {
         let block = self.reservation.block.mapped.map_or(0, |pointer| pointer.addr().get());
         (block + self.reservation.offset as usize, std::ptr::from_ref(self).addr())
     }

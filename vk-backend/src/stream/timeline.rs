@@ -29,8 +29,8 @@ pub(super) struct Timeline {
     /// The numbers of the last batch that was closed and the last that retired. Batches count from one.
     closed: AtomicU64,
     retired: AtomicU64,
-    /// The first batch that failed.
-    failure: OnceLock<(u64, Error)>,
+    first_failed: AtomicU64,
+    error: OnceLock<Error>,
     /// Apart from `state`, so that it can be used while recording.
     notifications: Mutex<Notifications>,
 }
@@ -64,8 +64,9 @@ pub(super) enum Dependency {
 
 impl Timeline {
     pub fn new(device: &Device, queue: usize) -> Self {
-        let (state, progress, closed, retired, failure, notifications) = Default::default();
-        Self { device: device.clone(), queue, state, progress, closed, retired, failure, notifications }
+        let (state, progress, closed, retired, error, notifications) = Default::default();
+        let first_failed = AtomicU64::new(u64::MAX);
+        Self { device: device.clone(), queue, state, progress, closed, retired, first_failed, error, notifications }
     }
 
     fn queue(&self) -> &Queue {
@@ -85,13 +86,14 @@ impl Timeline {
     }
 
     fn outcome(&self, batch: u64) -> Result<()> {
-        self.failure.get().filter(|(first, _)| *first <= batch).map_or(Ok(()), |(_, error)| Err(error.clone()))
+        let has_failed = self.first_failed.load(Ordering::Acquire) <= batch;
+        self.error.get().filter(|_| has_failed).map_or(Ok(()), |error| Err(error.clone()))
     }
 
-    /// Fails the batch and all later ones. If a later one has failed already, this one does not go unreported either,
-    /// since only the oldest unretired batch is ever named.
-    fn fail(&self, error: Error) {
-        self.failure.get_or_init(|| (self.retired() + 1, error));
+    /// Fails a batch that has not retired, and all later ones.
+    fn fail(&self, batch: u64, error: Error) {
+        self.error.get_or_init(|| error);
+        self.first_failed.fetch_min(batch, Ordering::Release);
     }
 
     pub fn open<'a>(&self, state: &'a mut State) -> Result<&'a mut Batch> {
@@ -139,7 +141,7 @@ impl Timeline {
                 .and_then(|()| batch.host_waits.iter().filter_map(Point::status).collect())
                 .and_then(|()| batch.submit(self.queue()));
             if let Err(error) = started {
-                self.fail(error);
+                self.fail(batch.number, error);
             }
             let point = Point { timeline: self.clone(), batch: batch.number };
             state.running.push_back(batch);
@@ -151,7 +153,7 @@ impl Timeline {
     /// The batch is closed.
     pub fn dependency(&self, batch: u64) -> Dependency {
         let state = self.state.lock();
-        if state.last_host_batch > self.retired() || self.failure.get().is_some() {
+        if state.last_host_batch > self.retired() || self.error.get().is_some() {
             return Dependency::OnHost;
         }
         let end = state.running.partition_point(|running| running.number <= batch);
@@ -186,7 +188,7 @@ impl Timeline {
             if let Some(ticket) = oldest.ticket.clone()
                 && let Err(error) = MutexGuard::unlocked(&mut state, || self.await_ticket(&ticket, spinning))
             {
-                self.fail(error);
+                self.fail(number.max(self.retired() + 1), error);
             }
             if state.running.front().is_some_and(|oldest| oldest.number == number) {
                 self.retire_oldest(&mut state);
@@ -223,7 +225,7 @@ impl Timeline {
             };
             let panicked = Error::Failed(vk::Result::ERROR_UNKNOWN);
             if let Err(error) = catch_unwind(AssertUnwindSafe(finish)).unwrap_or(Err(panicked)) {
-                self.fail(error);
+                self.fail(number, error);
             }
             // Before the batch counts as retired, so that memory is free again when a wait returns.
             if batch.reset().is_ok() {

@@ -2,11 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+mod option_parser;
 mod options;
 mod shader;
 mod signature;
 mod target;
 
+pub use option_parser::Stage;
 pub use options::*;
 pub use shader::*;
 pub use signature::*;

@@ -21,10 +21,14 @@ pub fn driver_path() -> PathBuf {
 pub fn use_built_driver() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        let cache = driver_path().with_file_name("test-cache");
-        fs::create_dir_all(&cache).expect("a cache folder beside the driver");
+        // A folder of `.icd` files is what both ocl-icd and the Khronos loader take.
+        let (vendors, cache) = (driver_path().with_file_name("vendors"), driver_path().with_file_name("test-cache"));
+        fs::create_dir_all(&vendors).expect("a folder beside the driver");
+        let entry = tempfile::NamedTempFile::new_in(&vendors).expect("a file beside the driver");
+        fs::write(&entry, format!("{}\n", driver_path().display())).expect("a file beside the driver");
+        entry.persist(vendors.join("scoria.icd")).expect("a file beside the driver");
         let defaults = [
-            ("OCL_ICD_VENDORS", driver_path().into_os_string()),
+            ("OCL_ICD_VENDORS", vendors.into_os_string()),
             ("SCORIA_VALIDATE", "abort".into()),
             ("XDG_CACHE_HOME", cache.into_os_string()),
         ];

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::Mutex;
-use std::{env, fs, io, thread};
+use std::{env, fs, io};
 
 use clap::Parser;
 use scoria_tests::program_test::{Verdict, run_file};
-use scoria_tests::{Fixture, platform};
+use scoria_tests::{Fixture, for_each_parallel, platform};
 
 /// The status with which a child says that it skipped its file.
 const SKIPPED: u8 = 77;
@@ -47,19 +47,10 @@ fn main() -> io::Result<ExitCode> {
     files.sort();
     let devices = platform().devices().map_err(io::Error::other)?;
     println!("{}: {}", platform().name(), devices.first().ok_or(io::Error::other("no device"))?.name());
-    let (files, counts) = (Mutex::new(files.into_iter()), Mutex::new([0; 3]));
-    let next_file = || files.lock().unwrap().next();
-    thread::scope(|scope| {
-        for _ in 0..arguments.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from)) {
-            scope.spawn(|| {
-                while let Some(file) = next_file() {
-                    let verdict =
-                        run_child(&file, arguments.timeout).unwrap_or_else(|error| Verdict::Fail(error.to_string()));
-                    let column = report(&file, &verdict);
-                    counts.lock().unwrap()[column] += 1;
-                }
-            });
-        }
+    let counts = Mutex::new([0; 3]);
+    for_each_parallel(files, arguments.jobs, |file| {
+        let verdict = run_child(&file, arguments.timeout).unwrap_or_else(|error| Verdict::Fail(error.to_string()));
+        counts.lock().unwrap()[report(&file, &verdict)] += 1;
     });
     let [passed, skipped, failed] = counts.into_inner().unwrap();
     println!("{passed} passed, {skipped} skipped, {failed} failed");

@@ -1,0 +1,76 @@
+//! Runs suites of the Khronos OpenCL CTS, and compares the results with the device's ledger.
+
+use std::error::Error;
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use clap::Parser;
+use scoria_client::sys::CL_DRIVER_VERSION;
+use scoria_tests::conformance::{Ledger, Status, list_tests};
+use scoria_tests::{driver_path, for_each_parallel, platform};
+
+/// Runs the Khronos OpenCL CTS on the driver beside this program, and reports regressions against the device's ledger.
+#[derive(Parser)]
+struct Arguments {
+    /// The test_conformance folder of a build of the CTS
+    cts: PathBuf,
+    /// Run only the tests whose `suite/test` names begin with one of these
+    filters: Vec<String>,
+    /// The folder with suites.txt and the ledgers
+    #[arg(long, default_value = "tests/conformance")]
+    ledgers: PathBuf,
+    /// Write the results into the ledger, each as it comes
+    #[arg(long)]
+    update: bool,
+    /// Leave out the tests that the ledger has as passed or skipped
+    #[arg(long)]
+    resume: bool,
+    /// How many tests run at once [default: the number of cores]
+    #[arg(short, long)]
+    jobs: Option<usize>,
+    /// The seconds after which a test is ended
+    #[arg(long, default_value_t = 600)]
+    timeout: u32,
+}
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let arguments = Arguments::parse();
+    let device = *platform().devices()?.first().ok_or("no device")?;
+    let name = device.name().to_lowercase();
+    let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let path = arguments.ledgers.join(words.join("-") + ".txt");
+    let mut ledger = if path.exists() { Ledger::parse(&fs::read_to_string(&path)?)? } else { Ledger::default() };
+    ledger.title = format!("{}: {}, {}", platform().name(), device.name(), device.info::<String>(CL_DRIVER_VERSION)?);
+
+    let suites = fs::read_to_string(arguments.ledgers.join("suites.txt"))?;
+    let mut tests = list_tests(&suites, &arguments.cts, &arguments.filters)?;
+    if arguments.resume {
+        tests.retain(|test| ledger.entries.get(&test.name).is_none_or(|entry| entry.status.is_failure()));
+    }
+    let logs = driver_path().with_file_name("conformance-logs");
+    fs::create_dir_all(&logs)?;
+    println!("{}\n{} tests, with logs in {}", ledger.title, tests.len(), logs.display());
+
+    let state = Mutex::new((ledger, Vec::new()));
+    for_each_parallel(tests, arguments.jobs, |test| {
+        let start = Instant::now();
+        let status = test.run(arguments.timeout, &logs).unwrap_or_else(|error| {
+            eprintln!("{}: {error}", test.name);
+            Status::Crash
+        });
+        let (ledger, regressions) = &mut *state.lock().unwrap();
+        println!("{status:7} {} ({:.0} s)", test.name, start.elapsed().as_secs_f64());
+        if ledger.record(&test.name, status, test.arguments.join(" ")) {
+            regressions.push(test.name);
+        }
+        if arguments.update {
+            fs::write(&path, ledger.to_string()).unwrap_or_else(|error| eprintln!("{}: {error}", path.display()));
+        }
+    });
+    let (ledger, regressions) = state.into_inner()?;
+    println!("{}\n{} regressions {}", ledger.summary(), regressions.len(), regressions.join(" "));
+    Ok(if regressions.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -18,7 +18,7 @@ pub(crate) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRa
     layer_count: vk::REMAINING_ARRAY_LAYERS,
 };
 
-/// In extents and origins, the layers of an array are the third axis, whatever its dimension.
+/// In extents and origins, the layers of an array are the axis after its last dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageShape {
     Line,
@@ -49,6 +49,11 @@ impl ImageShape {
         let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
         match self {
             Self::Volume => (layers.layer_count(1), vk::Offset3D { x, y, z }, vk::Extent3D { width, height, depth }),
+            Self::LineArray => (
+                layers.base_array_layer(y as u32).layer_count(height),
+                vk::Offset3D { x, y: 0, z: 0 },
+                vk::Extent3D { width, height: 1, depth: 1 },
+            ),
             _ => (
                 layers.base_array_layer(z as u32).layer_count(depth),
                 vk::Offset3D { x, y, z: 0 },
@@ -159,20 +164,17 @@ impl Device {
                 info.flags,
             )
         };
-        let fits = limits.is_ok_and(|limits| {
-            let vk::Extent3D { width, height, depth } = limits.max_extent;
-            let third = if description.shape == ImageShape::Volume { depth } else { limits.max_array_layers };
-            description
-                .extent
-                .iter()
-                .zip([width, height, third])
-                .all(|(length, most)| (1..=most.into()).contains(length))
+        let sides = |size: vk::Extent3D, layers: u32| [size.width, size.height, size.depth, layers];
+        let limits = limits.ok().filter(|limits| {
+            let most = sides(limits.max_extent, limits.max_array_layers);
+            sides(info.extent, info.array_layers).iter().zip(most).all(|(length, most)| (1..=most).contains(length))
         });
-        if !fits {
+        let Some(limits) = limits else {
             return Err(Error::Unsupported(format!("the Vulkan driver cannot make the image {description:?}")));
-        }
+        };
         let bytes = crate::layout::volume(description.extent) * description.texel_bytes;
-        if bytes > self.description().limits.buffer_bytes { Err(Error::OutOfDeviceMemory) } else { Ok(()) }
+        let most = self.description().limits.buffer_bytes.min(limits.max_resource_size);
+        if bytes > most { Err(Error::OutOfDeviceMemory) } else { Ok(()) }
     }
 
     /// The buffer's size is a multiple of the texel's, and within the limit on texels.

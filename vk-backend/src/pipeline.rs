@@ -67,6 +67,7 @@ impl Device {
         let &PipelineDescription { spirv, constants, push_constant_bytes, bindings, .. } = description;
         let entry_point =
             CString::new(description.entry_point).map_err(|error| Error::Unsupported(error.to_string()))?;
+        self.check_descriptor_counts(bindings)?;
         let pushes_descriptors = device.push_descriptors.is_some() && bindings.len() <= MAX_PUSHED_DESCRIPTORS;
         let set_layout = (!bindings.is_empty()).then(|| self.set_layout(bindings, pushes_descriptors)).transpose()?;
 
@@ -104,6 +105,23 @@ impl Device {
             pushes_descriptors,
             push_constant_bytes,
         })))
+    }
+
+    fn check_descriptor_counts(&self, bindings: &[(u32, DescriptorKind)]) -> Result<()> {
+        use DescriptorKind::*;
+        let limits = &self.description().limits;
+        let classes: [(&str, &[DescriptorKind], u32); 3] = [
+            ("images that are only read", &[SampledImage, UniformTexels], limits.sampled_images),
+            ("images that are written", &[StorageImage, StorageTexels], limits.storage_images),
+            ("samplers", &[Sampler], limits.samplers),
+        ];
+        for (name, kinds, limit) in classes {
+            let count = bindings.iter().filter(|(_, kind)| kinds.contains(kind)).count();
+            if count > limit as usize {
+                return Err(Error::Unsupported(format!("the shader has {count} {name}, and the device allows {limit}")));
+            }
+        }
+        Ok(())
     }
 
     fn set_layout(&self, bindings: &[(u32, DescriptorKind)], pushed: bool) -> Result<Owned<vk::DescriptorSetLayout>> {

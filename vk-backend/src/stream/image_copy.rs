@@ -11,7 +11,7 @@ use super::{Access, Recorder, Stream};
 use crate::image::{Backing, WHOLE_IMAGE};
 use crate::layout::{pieces, volume};
 use crate::queue::Ticket;
-use crate::{Buffer, Image, Layout, Placement, Result};
+use crate::{Buffer, Image, ImageShape, Layout, Placement, Result};
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 const TRANSFER: vk::PipelineStageFlags = vk::PipelineStageFlags::TRANSFER;
@@ -215,10 +215,12 @@ impl Recorder<'_> {
         let bytes = in_bytes(image, extent);
         let (buffer, layout) = (buffer.slice(layout.offset, layout.span(bytes)), with_both_pitches(layout, bytes));
         let (image_subresource, image_offset, image_extent) = locate(image, origin, extent);
+        // To Vulkan, each line of an array is a slice of one row.
+        let is_line_array = image.description().shape == ImageShape::LineArray;
         let region = [vk::BufferImageCopy {
             buffer_offset: buffer.raw_offset(),
             buffer_row_length: (layout.row_pitch / image.description().texel_bytes) as u32,
-            buffer_image_height: (layout.slice_pitch / layout.row_pitch) as u32,
+            buffer_image_height: if is_line_array { 1 } else { (layout.slice_pitch / layout.row_pitch) as u32 },
             image_subresource,
             image_offset,
             image_extent,

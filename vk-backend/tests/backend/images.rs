@@ -6,7 +6,7 @@ use crate::{assemble, copy_box, download, on_each_setup, random_bytes, random_la
 
 const SHAPES: [(ImageShape, [u64; 3]); 5] = [
     (ImageShape::Line, [17, 1, 1]),
-    (ImageShape::LineArray, [9, 1, 4]),
+    (ImageShape::LineArray, [9, 4, 1]),
     (ImageShape::Plane, [11, 7, 1]),
     (ImageShape::PlaneArray, [8, 5, 3]),
     (ImageShape::Volume, [7, 6, 5]),

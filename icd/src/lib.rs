@@ -1,1 +1,10 @@
-//! The OpenCL driver that the ICD loader opens.
+//! Scoria's OpenCL driver. [`api`] is the C boundary, and [`runtime`] holds the objects behind its handles.
+
+#[macro_use]
+mod error;
+#[macro_use]
+mod log;
+
+mod api;
+mod runtime;
+mod settings;

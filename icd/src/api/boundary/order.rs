@@ -1,0 +1,46 @@
+//! A command's place among events: the last three parameters of every `clEnqueue*`.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Handle, List, Out};
+use crate::api::event;
+use crate::error::{Error, Result};
+use crate::runtime::{Command, Event, Queue, Work};
+
+pub struct Order {
+    wait_list: List<Handle<Event>>,
+    event: Out<Handle<Event>>,
+}
+
+impl Order {
+    pub fn new(wait_list: List<Handle<Event>>, event: Out<Handle<Event>>) -> Self {
+        Self { wait_list, event }
+    }
+
+    pub fn enqueue(self, queue: &Arc<Queue>, command: Command<impl Work>) -> Result<()> {
+        self.enqueue_and_wait(queue, false, command)
+    }
+
+    /// Waits for the command if `blocking`.
+    pub fn enqueue_and_wait(self, queue: &Arc<Queue>, blocking: bool, command: Command<impl Work>) -> Result<()> {
+        let event = queue.enqueue(command, &self.events(queue)?, blocking || !self.event.is_null())?;
+        let Some(event) = event else { return Ok(()) };
+        if blocking {
+            event.wait()?;
+        }
+        if !self.event.is_null() {
+            self.event.write(Handle::publish(event));
+        }
+        Ok(())
+    }
+
+    fn events(&self, queue: &Queue) -> Result<SmallVec<[Arc<Event>; 4]>> {
+        let as_bad_list = |error: Error| match error.code {
+            opencl_sys::CL_INVALID_CONTEXT => error,
+            _ => error!(CL_INVALID_EVENT_WAIT_LIST, "{}", error.reason),
+        };
+        self.wait_list.get().and_then(|handles| event::all_in(handles, &queue.context)).map_err(as_bad_list)
+    }
+}

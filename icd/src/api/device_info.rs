@@ -1,0 +1,179 @@
+//! `clGetDeviceInfo`.
+
+use scoria_translate::{BUFFER_ALIGNMENT, Features, FloatTraits, PRINTF_BUFFER_BYTES};
+
+use super::prelude::*;
+use super::{platform, queue};
+
+/// Arguments beyond the push constants go through memory, so this is a promise and no limit of ours.
+const PARAMETER_BYTES: usize = 4096;
+
+/// Vulkan tells nothing of clocks and caches. These are typical of a GPU, for applications that tune by them.
+const CLOCK_MEGAHERTZ: cl_uint = 1000;
+const CACHE_LINE_BYTES: cl_uint = 128;
+const CACHE_BYTES_PER_COMPUTE_UNIT: cl_ulong = 32 << 10;
+
+const LANGUAGE_VERSIONS: [cl_version; 4] =
+    [make_version(1, 0, 0), make_version(1, 1, 0), make_version(1, 2, 0), make_version(3, 0, 0)];
+
+/// The library makes `fma` exact where the device's is not.
+fn float_config(traits: FloatTraits) -> cl_device_fp_config {
+    let denormals = if traits.contains(FloatTraits::DENORMALS) { CL_FP_DENORM } else { 0 };
+    CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA | denormals
+}
+
+pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Result<()> {
+    let device = device.get()?;
+    let (description, groups) = (device.description(), device.group_limits());
+    let (has_half, has_double) = (device.has(Features::FLOAT16), device.has(Features::FLOAT64));
+    match name {
+        CL_DEVICE_NAME => answer.string(&description.name),
+        CL_DEVICE_TYPE => answer.write::<cl_device_type>(device.device_type()),
+        CL_DEVICE_VENDOR => answer.string(platform::NAME),
+        CL_DEVICE_VENDOR_ID => answer.write::<cl_uint>(description.vendor_id),
+        CL_DEVICE_PLATFORM => answer.write(Handle::of(Platform::get())),
+        CL_DEVICE_PROFILE => answer.string(platform::profile(device.is_full_profile())),
+        CL_DEVICE_VERSION => answer.string(platform::VERSION),
+        CL_DEVICE_NUMERIC_VERSION => answer.write::<cl_version>(platform::NUMERIC_VERSION),
+        CL_DRIVER_VERSION => answer.string(platform::DRIVER_VERSION),
+        // In the form of a suite's version, and before any: no device has been through the conformance process.
+        CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => answer.string("v0000-01-01-00"),
+        CL_DEVICE_UUID => answer.write(description.device_uuid),
+        CL_DRIVER_UUID => answer.write(description.driver_uuid),
+        CL_DEVICE_LUID => answer.write([0u8; CL_LUID_SIZE as usize]),
+        CL_DEVICE_NODE_MASK => answer.write::<cl_uint>(0),
+        CL_DEVICE_REFERENCE_COUNT => answer.write::<cl_uint>(1),
+        CL_DEVICE_EXTENSIONS => answer.string(device.extensions().join(" ")),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => {
+            answer.array(&platform::with_versions(device.extensions(), platform::EXTENSION_VERSION))
+        }
+
+        CL_DEVICE_OPENCL_C_VERSION => answer.string("OpenCL C 1.2 Scoria"),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => answer.write::<cl_version>(make_version(1, 2, 0)),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            answer.write(LANGUAGE_VERSIONS.map(|version| name_version("OpenCL C", version)))
+        }
+        CL_DEVICE_OPENCL_C_FEATURES => {
+            answer.array(&platform::with_versions(device.language_features(), platform::NUMERIC_VERSION))
+        }
+        CL_DEVICE_AVAILABLE
+        | CL_DEVICE_COMPILER_AVAILABLE
+        | CL_DEVICE_LINKER_AVAILABLE
+        | CL_DEVICE_ENDIAN_LITTLE
+        | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => answer.flag(true),
+        CL_DEVICE_EXECUTION_CAPABILITIES => answer.write::<cl_device_exec_capabilities>(CL_EXEC_KERNEL),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => answer.write::<cl_command_queue_properties>(queue::HOST_PROPERTIES),
+        CL_DEVICE_PROFILING_TIMER_RESOLUTION => {
+            answer.write::<usize>(description.timestamp_period.ceil().max(1.0) as usize)
+        }
+
+        CL_DEVICE_MAX_COMPUTE_UNITS => answer.write::<cl_uint>(groups.compute_units),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => answer.write::<cl_uint>(CLOCK_MEGAHERTZ),
+        CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => answer.write::<cl_uint>(3),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => answer.write(groups.size.map(|side| side as usize)),
+        CL_DEVICE_MAX_WORK_GROUP_SIZE => answer.write::<usize>(groups.invocations as usize),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => answer.write::<usize>(groups.lanes as usize),
+        CL_DEVICE_MAX_PARAMETER_SIZE => answer.write::<usize>(PARAMETER_BYTES),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => answer.write::<usize>(PRINTF_BUFFER_BYTES as usize),
+
+        CL_DEVICE_ADDRESS_BITS => answer.write::<cl_uint>(64),
+        CL_DEVICE_GLOBAL_MEM_SIZE => answer.write::<cl_ulong>(description.memory_bytes),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => answer.write::<cl_ulong>(device.max_allocation()),
+        CL_DEVICE_HOST_UNIFIED_MEMORY => answer.flag(description.unified_memory),
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN => answer.write::<cl_uint>(8 * BUFFER_ALIGNMENT),
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => answer.write::<cl_uint>(BUFFER_ALIGNMENT),
+        CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => answer.write::<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => answer.write::<cl_uint>(CACHE_LINE_BYTES),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => {
+            answer.write::<cl_ulong>(CACHE_BYTES_PER_COMPUTE_UNIT * cl_ulong::from(groups.compute_units))
+        }
+        // Constant memory is global memory.
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => answer.write::<cl_ulong>(device.max_allocation()),
+        CL_DEVICE_MAX_CONSTANT_ARGS => answer.write::<cl_uint>((PARAMETER_BYTES / size_of::<u64>()) as cl_uint),
+        CL_DEVICE_LOCAL_MEM_TYPE => answer.write::<cl_device_local_mem_type>(CL_LOCAL),
+        CL_DEVICE_LOCAL_MEM_SIZE => answer.write::<cl_ulong>(description.limits.local_memory_bytes.into()),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
+            answer.write::<cl_bitfield>(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
+        }
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => answer.write::<cl_bitfield>(
+            CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
+        ),
+        // Zero stands for the type's natural alignment.
+        CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => answer.write::<cl_uint>(0),
+
+        CL_DEVICE_SINGLE_FP_CONFIG => answer.write::<cl_device_fp_config>(float_config(device.target().float)),
+        CL_DEVICE_HALF_FP_CONFIG if has_half => answer.write::<cl_device_fp_config>(float_config(device.target().half)),
+        // OpenCL has no doubles without denormals. A Vulkan driver that flushes them is a documented exception.
+        CL_DEVICE_DOUBLE_FP_CONFIG if has_double => {
+            answer.write::<cl_device_fp_config>(float_config(FloatTraits::DENORMALS))
+        }
+        CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_DOUBLE_FP_CONFIG => answer.write::<cl_device_fp_config>(0),
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => answer.write::<cl_uint>(1),
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => {
+            answer.write::<cl_uint>(has_half.into())
+        }
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => {
+            answer.write::<cl_uint>(has_double.into())
+        }
+
+        _ => absent_feature_info(name, answer),
+    }
+}
+
+/// The answers that OpenCL 3.0 prescribes for the optional features that no device has.
+fn absent_feature_info(name: cl_device_info, answer: Answer) -> Result<()> {
+    match name {
+        CL_DEVICE_IMAGE_SUPPORT => answer.flag(false),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS
+        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
+        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => answer.write::<cl_uint>(0),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH
+        | CL_DEVICE_IMAGE2D_MAX_HEIGHT
+        | CL_DEVICE_IMAGE3D_MAX_WIDTH
+        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
+        | CL_DEVICE_IMAGE3D_MAX_DEPTH
+        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
+        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => answer.write::<usize>(0),
+
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT
+        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
+        | CL_DEVICE_LUID_VALID
+        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+        | CL_DEVICE_PIPE_SUPPORT
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
+        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => answer.flag(false),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
+        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
+        | CL_DEVICE_MAX_PIPE_ARGS
+        | CL_DEVICE_PARTITION_MAX_SUB_DEVICES
+        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE => answer.write::<cl_uint>(0),
+        CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
+        | CL_DEVICE_PARTITION_AFFINITY_DOMAIN
+        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
+        | CL_DEVICE_SVM_CAPABILITIES => answer.write::<cl_bitfield>(0),
+        CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => answer.write::<usize>(0),
+        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => answer.string(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => answer.array::<cl_name_version>(&[]),
+        CL_DEVICE_PARENT_DEVICE => answer.write(Handle::<Device>::of_optional(None)),
+        CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => answer.write::<cl_device_partition_property>(0),
+        _ => Err(unknown_query(name)),
+    }
+}

@@ -1,0 +1,258 @@
+//! Every entry point of the driver, with its C parameters and the function behind it.
+
+use std::ffi::c_char;
+
+use super::prelude::*;
+use super::{absent, buffer, context, device, device_info, event, image, kernel, launch, mapping, memory};
+use super::{platform, program, program_build, queue, sampler, transfer};
+
+type Pointer = *mut c_void;
+type Text = In<c_char>;
+type Triple = In<[usize; 3]>;
+
+pub fn dispatch_table() -> *const c_void {
+    (&raw const DISPATCH).cast()
+}
+
+entry_points! {
+    dispatched {
+        clGetPlatformIDs(#results(Handle<Platform>)) -> status = platform::list;
+        clGetPlatformInfo(Handle<Platform>, cl_platform_info, #answer) -> status = platform::info;
+        clGetExtensionFunctionAddress(Text) -> pointer = platform::function;
+        clGetExtensionFunctionAddressForPlatform(Handle<Platform>, Text) -> pointer = platform::function_of;
+        clUnloadCompiler() -> status = || Ok(());
+        clUnloadPlatformCompiler(Handle<Platform>) -> status = platform::unload_compiler;
+
+        clGetDeviceIDs(Handle<Platform>, cl_device_type, #results(Handle<Device>)) -> status = device::list;
+        clGetDeviceInfo(Handle<Device>, cl_device_info, #answer) -> status = device_info::info;
+        clCreateSubDevices(Handle<Device>, #skip(Pointer, cl_uint, Pointer, Pointer)) -> status = device::partition;
+        clRetainDevice(Handle<Device>) -> status = device::retain_or_release;
+        clReleaseDevice(Handle<Device>) -> status = device::retain_or_release;
+        clGetDeviceAndHostTimer(Handle<Device>, Out<cl_ulong>, Out<cl_ulong>) -> status = device::both_timers;
+        clGetHostTimer(Handle<Device>, Out<cl_ulong>) -> status = device::host_timer;
+
+        clCreateContext(In<cl_context_properties>, [Handle<Device>], #callback(ErrorFunction))
+            -> created = context::create;
+        clCreateContextFromType(In<cl_context_properties>, cl_device_type, #callback(ErrorFunction))
+            -> created = context::create_from_type;
+        clRetainContext(Handle<Context>) -> status = retain;
+        clReleaseContext(Handle<Context>) -> status = release;
+        clGetContextInfo(Handle<Context>, cl_context_info, #answer) -> status = context::info;
+        clSetContextDestructorCallback(Handle<Context>, #callback(ObjectFunction)) -> status = context::on_destruction;
+
+        clCreateCommandQueue(Handle<Context>, Handle<Device>, cl_command_queue_properties) -> created = queue::create;
+        clCreateCommandQueueWithProperties(Handle<Context>, Handle<Device>, In<cl_queue_properties>)
+            -> created = queue::create_with_properties;
+        clRetainCommandQueue(Handle<Queue>) -> status = retain;
+        clReleaseCommandQueue(Handle<Queue>) -> status = queue::flush_and_release;
+        clGetCommandQueueInfo(Handle<Queue>, cl_command_queue_info, #answer) -> status = queue::info;
+        clSetCommandQueueProperty(Handle<Queue>, cl_command_queue_properties, cl_bool, Out<cl_command_queue_properties>)
+            -> status = queue::set_property;
+        clFlush(Handle<Queue>) -> status = queue::flush;
+        clFinish(Handle<Queue>) -> status = queue::finish;
+        clEnqueueMarkerWithWaitList(Handle<Queue>, #order) -> status = queue::marker;
+        clEnqueueBarrierWithWaitList(Handle<Queue>, #order) -> status = queue::barrier;
+        clEnqueueMarker(Handle<Queue>, Out<Handle<Event>>) -> status = queue::marker_after_all;
+        clEnqueueBarrier(Handle<Queue>) -> status = queue::barrier_after_all;
+        clEnqueueWaitForEvents(Handle<Queue>, [Handle<Event>]) -> status = queue::barrier_after;
+
+        clCreateUserEvent(Handle<Context>) -> created = event::create;
+        clSetUserEventStatus(Handle<Event>, cl_int) -> status = event::set_status;
+        clRetainEvent(Handle<Event>) -> status = retain;
+        clReleaseEvent(Handle<Event>) -> status = release;
+        clWaitForEvents([Handle<Event>]) -> status = event::wait;
+        clSetEventCallback(Handle<Event>, cl_int, #callback(EventFunction)) -> status = event::set_callback;
+        clGetEventInfo(Handle<Event>, cl_event_info, #answer) -> status = event::info;
+        clGetEventProfilingInfo(Handle<Event>, cl_profiling_info, #answer) -> status = event::profiling_info;
+
+        clRetainMemObject(Handle<Memory>) -> status = retain;
+        clReleaseMemObject(Handle<Memory>) -> status = release;
+        clGetMemObjectInfo(Handle<Memory>, cl_mem_info, #answer) -> status = memory::info;
+        clSetMemObjectDestructorCallback(Handle<Memory>, #callback(ObjectFunction)) -> status = memory::on_destruction;
+        clEnqueueMigrateMemObjects(Handle<Queue>, [Handle<Memory>], cl_mem_migration_flags, #order)
+            -> status = memory::migrate;
+
+        clCreateBuffer(Handle<Context>, cl_mem_flags, usize, Pointer) -> created = buffer::create;
+        clCreateBufferWithProperties(Handle<Context>, In<cl_mem_properties>, cl_mem_flags, usize, Pointer)
+            -> created = buffer::create_with_properties;
+        clCreateSubBuffer(Handle<Memory>, cl_mem_flags, cl_buffer_create_type, In<cl_buffer_region>)
+            -> created = buffer::create_sub_buffer;
+        clEnqueueReadBuffer(Handle<Queue>, Handle<Memory>, cl_bool, usize, usize, Pointer, #order)
+            -> status = transfer::linear::<{ transfer::READ }>;
+        clEnqueueWriteBuffer(Handle<Queue>, Handle<Memory>, cl_bool, usize, usize, Pointer, #order)
+            -> status = transfer::linear::<{ transfer::WRITE }>;
+        clEnqueueReadBufferRect(Handle<Queue>, Handle<Memory>, cl_bool, Triple, Triple, Triple, #pitches, #pitches,
+            Pointer, #order) -> status = transfer::rectangle::<{ transfer::READ }>;
+        clEnqueueWriteBufferRect(Handle<Queue>, Handle<Memory>, cl_bool, Triple, Triple, Triple, #pitches, #pitches,
+            Pointer, #order) -> status = transfer::rectangle::<{ transfer::WRITE }>;
+        clEnqueueCopyBuffer(Handle<Queue>, Handle<Memory>, Handle<Memory>, usize, usize, usize, #order)
+            -> status = transfer::copy;
+        clEnqueueCopyBufferRect(Handle<Queue>, Handle<Memory>, Handle<Memory>, Triple, Triple, Triple, #pitches,
+            #pitches, #order) -> status = transfer::copy_rectangle;
+        clEnqueueFillBuffer(Handle<Queue>, Handle<Memory>, In<u8>, usize, usize, usize, #order)
+            -> status = transfer::fill;
+        clEnqueueMapBuffer(Handle<Queue>, Handle<Memory>, cl_bool, cl_map_flags, usize, usize, #order)
+            -> created = mapping::map_buffer;
+        clEnqueueUnmapMemObject(Handle<Queue>, Handle<Memory>, Pointer, #order) -> status = mapping::unmap;
+
+        clCreateImage(Handle<Context>, #skip(cl_mem_flags, Pointer, Pointer, Pointer)) -> created = image::create;
+        clCreateImageWithProperties(Handle<Context>, #skip(Pointer, cl_mem_flags, Pointer, Pointer, Pointer))
+            -> created = image::create;
+        clCreateImage2D(Handle<Context>, #skip(cl_mem_flags, Pointer, usize, usize, usize, Pointer))
+            -> created = image::create;
+        clCreateImage3D(Handle<Context>, #skip(cl_mem_flags, Pointer, usize, usize, usize, usize, usize, Pointer))
+            -> created = image::create;
+        clGetSupportedImageFormats(Handle<Context>, #skip(cl_mem_flags, cl_mem_object_type), #results(cl_image_format))
+            -> status = image::formats;
+        clGetImageInfo(Handle<Memory>, #skip(cl_image_info, usize, Pointer, Pointer)) -> status = image::info;
+        clEnqueueReadImage(Handle<Queue>, #skip(Pointer, cl_bool, Triple, Triple, usize, usize, Pointer), #order)
+            -> status = image::enqueue::<()>;
+        clEnqueueWriteImage(Handle<Queue>, #skip(Pointer, cl_bool, Triple, Triple, usize, usize, Pointer), #order)
+            -> status = image::enqueue::<()>;
+        clEnqueueCopyImage(Handle<Queue>, #skip(Pointer, Pointer, Triple, Triple, Triple), #order)
+            -> status = image::enqueue::<()>;
+        clEnqueueCopyImageToBuffer(Handle<Queue>, #skip(Pointer, Pointer, Triple, Triple, usize), #order)
+            -> status = image::enqueue::<()>;
+        clEnqueueCopyBufferToImage(Handle<Queue>, #skip(Pointer, Pointer, usize, Triple, Triple), #order)
+            -> status = image::enqueue::<()>;
+        clEnqueueFillImage(Handle<Queue>, #skip(Pointer, Pointer, Triple, Triple), #order)
+            -> status = image::enqueue::<()>;
+        clEnqueueMapImage(Handle<Queue>, #skip(Pointer, cl_bool, cl_map_flags, Triple, Triple, Pointer, Pointer), #order)
+            -> created = image::enqueue::<Pointer>;
+
+        clCreateSampler(Handle<Context>, #skip(cl_bool, cl_addressing_mode, cl_filter_mode)) -> created = image::create;
+        clCreateSamplerWithProperties(Handle<Context>, #skip(Pointer)) -> created = image::create;
+        clRetainSampler(#skip(Pointer)) -> status = sampler::invalid;
+        clReleaseSampler(#skip(Pointer)) -> status = sampler::invalid;
+        clGetSamplerInfo(#skip(Pointer, cl_sampler_info, usize, Pointer, Pointer)) -> status = sampler::invalid;
+
+        clCreateProgramWithSource(Handle<Context>, [Text], In<usize>) -> created = program::create_with_source;
+        clCreateProgramWithBinary(Handle<Context>, [Handle<Device>], In<usize>, In<In<u8>>, Out<cl_int>)
+            -> created = program::create_with_binary;
+        clCreateProgramWithBuiltInKernels(Handle<Context>, [Handle<Device>], #skip(Text))
+            -> created = program::create_with_built_in_kernels;
+        clRetainProgram(Handle<Program>) -> status = retain;
+        clReleaseProgram(Handle<Program>) -> status = release;
+        clGetProgramInfo(Handle<Program>, cl_program_info, #answer) -> status = program::info;
+        clBuildProgram(Handle<Program>, [Handle<Device>], Text, #callback(ObjectFunction))
+            -> status = program_build::build;
+        clCompileProgram(Handle<Program>, [Handle<Device>], Text, [Handle<Program>], In<Text>, #callback(ObjectFunction))
+            -> status = program_build::compile;
+        clLinkProgram(Handle<Context>, [Handle<Device>], Text, [Handle<Program>], #callback(ObjectFunction))
+            -> created = program_build::link;
+        clGetProgramBuildInfo(Handle<Program>, Handle<Device>, cl_program_build_info, #answer)
+            -> status = program_build::info;
+
+        clCreateKernel(Handle<Program>, Text) -> created = kernel::create;
+        clCreateKernelsInProgram(Handle<Program>, #results(Handle<Kernel>)) -> status = kernel::create_all;
+        clCloneKernel(Handle<Kernel>) -> created = kernel::clone;
+        clRetainKernel(Handle<Kernel>) -> status = retain;
+        clReleaseKernel(Handle<Kernel>) -> status = release;
+        clSetKernelArg(Handle<Kernel>, cl_uint, usize, In<u8>) -> status = kernel::set_argument;
+        clGetKernelInfo(Handle<Kernel>, cl_kernel_info, #answer) -> status = kernel::info;
+        clGetKernelArgInfo(Handle<Kernel>, cl_uint, cl_kernel_arg_info, #answer) -> status = kernel::argument_info;
+        clGetKernelWorkGroupInfo(Handle<Kernel>, Handle<Device>, cl_kernel_work_group_info, #answer)
+            -> status = kernel::work_group_info;
+        clGetKernelSuggestedLocalWorkSize(Handle<Queue>, Handle<Kernel>, cl_uint, In<usize>, In<usize>, Out<usize>)
+            -> status = launch::suggest_local_size;
+        clEnqueueNDRangeKernel(Handle<Queue>, Handle<Kernel>, cl_uint, In<usize>, In<usize>, In<usize>, #order)
+            -> status = launch::range;
+        clEnqueueTask(Handle<Queue>, Handle<Kernel>, #order) -> status = launch::task;
+
+        clEnqueueNativeKernel(Handle<Queue>, #skip(Pointer, Pointer, usize, cl_uint, Pointer, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::feature("native kernels");
+        clSetDefaultDeviceCommandQueue(Handle<Context>, #skip(Pointer, Pointer))
+            -> status = absent::feature("on-device queues");
+        clCreatePipe(Handle<Context>, #skip(cl_mem_flags, cl_uint, cl_uint, Pointer))
+            -> created = absent::object("pipes");
+        clGetPipeInfo(Handle<Memory>, #skip(cl_pipe_info, usize, Pointer, Pointer)) -> status = absent::pipe;
+        clSetProgramReleaseCallback(Handle<Program>, #skip(Pointer, Pointer))
+            -> status = absent::feature("clean-up kernels");
+        clCreateProgramWithIL(Handle<Context>, #skip(Pointer, usize)) -> created = absent::object(absent::IL);
+        clSetProgramSpecializationConstant(Handle<Program>, #skip(cl_uint, usize, Pointer))
+            -> status = absent::feature(absent::IL);
+        clGetKernelSubGroupInfo(Handle<Kernel>, #skip(Pointer, cl_uint, usize, Pointer, usize, Pointer, Pointer))
+            -> status = absent::feature("sub-groups");
+        clGetKernelSubGroupInfoKHR(Handle<Kernel>, #skip(Pointer, cl_uint, usize, Pointer, usize, Pointer, Pointer))
+            -> status = absent::feature("sub-groups");
+        clCreateSubDevicesEXT(Handle<Device>, #skip(Pointer, cl_uint, Pointer, Pointer)) -> status = device::partition;
+        clRetainDeviceEXT(Handle<Device>) -> status = device::retain_or_release;
+        clReleaseDeviceEXT(Handle<Device>) -> status = device::retain_or_release;
+
+        clSVMAlloc(Handle<Context>, #skip(cl_svm_mem_flags, usize, cl_uint)) -> pointer = absent::object(absent::SVM);
+        clSVMFree(Handle<Context>, #skip(Pointer)) -> nothing = |_| Ok(());
+        clSetKernelArgSVMPointer(Handle<Kernel>, #skip(cl_uint, Pointer)) -> status = absent::feature(absent::SVM);
+        clSetKernelExecInfo(Handle<Kernel>, #skip(cl_uint, usize, Pointer)) -> status = absent::feature(absent::SVM);
+        clEnqueueSVMFree(Handle<Queue>, #skip(cl_uint, Pointer, Pointer, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::feature(absent::SVM);
+        clEnqueueSVMMemcpy(Handle<Queue>, #skip(cl_bool, Pointer, Pointer, usize, cl_uint, Pointer, Pointer))
+            -> status = absent::feature(absent::SVM);
+        clEnqueueSVMMemFill(Handle<Queue>, #skip(Pointer, Pointer, usize, usize, cl_uint, Pointer, Pointer))
+            -> status = absent::feature(absent::SVM);
+        clEnqueueSVMMap(Handle<Queue>, #skip(cl_bool, cl_map_flags, Pointer, usize, cl_uint, Pointer, Pointer))
+            -> status = absent::feature(absent::SVM);
+        clEnqueueSVMUnmap(Handle<Queue>, #skip(Pointer, cl_uint, Pointer, Pointer)) -> status = absent::feature(absent::SVM);
+        clEnqueueSVMMigrateMem(Handle<Queue>, #skip(cl_uint, Pointer, Pointer, cl_mem_migration_flags, cl_uint, Pointer, Pointer))
+            -> status = absent::feature(absent::SVM);
+
+        clGetGLContextInfoKHR(#skip(Pointer, cl_uint, usize, Pointer, Pointer)) -> status = absent::sharing::<()>;
+        clCreateFromGLBuffer(#skip(Pointer, cl_mem_flags, cl_uint)) -> created = absent::gl_context;
+        clCreateFromGLRenderbuffer(#skip(Pointer, cl_mem_flags, cl_uint)) -> created = absent::gl_context;
+        clCreateFromGLTexture(#skip(Pointer, cl_mem_flags, cl_uint, cl_int, cl_uint)) -> created = absent::gl_context;
+        clCreateFromGLTexture2D(#skip(Pointer, cl_mem_flags, cl_uint, cl_int, cl_uint)) -> created = absent::gl_context;
+        clCreateFromGLTexture3D(#skip(Pointer, cl_mem_flags, cl_uint, cl_int, cl_uint)) -> created = absent::gl_context;
+        clCreateEventFromGLsyncKHR(#skip(Pointer, Pointer)) -> created = absent::gl_context;
+        clGetGLObjectInfo(Handle<Memory>, #skip(Pointer, Pointer)) -> status = absent::gl_object;
+        clGetGLTextureInfo(Handle<Memory>, #skip(cl_uint, usize, Pointer, Pointer)) -> status = absent::gl_object;
+        clEnqueueAcquireGLObjects(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueReleaseGLObjects(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueAcquireEGLObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueReleaseEGLObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueAcquireD3D10ObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueReleaseD3D10ObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueAcquireD3D11ObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueReleaseD3D11ObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueAcquireDX9MediaSurfacesKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clEnqueueReleaseDX9MediaSurfacesKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clCreateFromEGLImageKHR(#skip(Pointer, Pointer, Pointer, cl_mem_flags, Pointer))
+            -> created = absent::sharing::<Pointer>;
+        clCreateEventFromEGLSyncKHR(#skip(Pointer, Pointer, Pointer)) -> created = absent::sharing::<Pointer>;
+        clGetDeviceIDsFromD3D10KHR(#skip(Pointer, cl_uint, Pointer, cl_uint, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clCreateFromD3D10BufferKHR(#skip(Pointer, cl_mem_flags, Pointer)) -> created = absent::sharing::<Pointer>;
+        clCreateFromD3D10Texture2DKHR(#skip(Pointer, cl_mem_flags, Pointer, cl_uint))
+            -> created = absent::sharing::<Pointer>;
+        clCreateFromD3D10Texture3DKHR(#skip(Pointer, cl_mem_flags, Pointer, cl_uint))
+            -> created = absent::sharing::<Pointer>;
+        clGetDeviceIDsFromD3D11KHR(#skip(Pointer, cl_uint, Pointer, cl_uint, cl_uint, Pointer, Pointer))
+            -> status = absent::sharing::<()>;
+        clCreateFromD3D11BufferKHR(#skip(Pointer, cl_mem_flags, Pointer)) -> created = absent::sharing::<Pointer>;
+        clCreateFromD3D11Texture2DKHR(#skip(Pointer, cl_mem_flags, Pointer, cl_uint))
+            -> created = absent::sharing::<Pointer>;
+        clCreateFromD3D11Texture3DKHR(#skip(Pointer, cl_mem_flags, Pointer, cl_uint))
+            -> created = absent::sharing::<Pointer>;
+        clGetDeviceIDsFromDX9MediaAdapterKHR(#skip(Pointer, cl_uint, Pointer, Pointer, cl_uint, cl_uint, Pointer,
+            Pointer)) -> status = absent::sharing::<()>;
+        clCreateFromDX9MediaSurfaceKHR(#skip(Pointer, cl_mem_flags, cl_uint, Pointer, cl_uint))
+            -> created = absent::sharing::<Pointer>;
+    }
+
+    extensions {
+        clIcdGetPlatformIDsKHR(#results(Handle<Platform>)) -> status = platform::list;
+        clCreateCommandQueueWithPropertiesKHR(Handle<Context>, Handle<Device>, In<cl_queue_properties>)
+            -> created = queue::create_with_properties;
+        clGetKernelSuggestedLocalWorkSizeKHR(Handle<Queue>, Handle<Kernel>, cl_uint, In<usize>, In<usize>, Out<usize>)
+            -> status = launch::suggest_local_size;
+        scoriaGetUnusableDevices() -> pointer = platform::unusable_devices;
+    }
+}

@@ -1,0 +1,75 @@
+//! The platform, and the entry points by which the ICD loader finds it.
+
+use std::ffi::{CString, c_char};
+use std::sync::LazyLock;
+
+use super::entry_points;
+use super::prelude::*;
+
+/// The name of the platform and of every vendor. Applications that read a GPU vendor's name send its assembly language.
+pub const NAME: &str = "Scoria";
+pub const DRIVER_VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const VERSION: &str = concat!("OpenCL 3.0 Scoria ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: cl_version = make_version(3, 0, 0);
+
+/// A platform without devices is not listed, since many applications take the first platform and look no further.
+pub fn list(platforms: Results<Handle<Platform>>) -> Result<()> {
+    platforms.check_wanted()?;
+    let platform = Some(Platform::get()).filter(|platform| !platform.devices.is_empty());
+    platforms.write(platform.into_iter().map(Handle::of));
+    ensure!(platform.is_some(), CL_PLATFORM_NOT_FOUND_KHR, "there is no usable Vulkan device");
+    Ok(())
+}
+
+/// The specification lets a null platform stand for the driver's own.
+pub fn resolve(platform: Handle<Platform>) -> Result<&'static Arc<Platform>> {
+    if !platform.is_null() {
+        platform.get()?;
+    }
+    Ok(Platform::get())
+}
+
+pub fn profile(is_full: bool) -> &'static str {
+    if is_full { "FULL_PROFILE" } else { "EMBEDDED_PROFILE" }
+}
+
+pub fn with_versions<'a>(names: impl IntoIterator<Item = &'a String>, version: cl_version) -> Vec<cl_name_version> {
+    names.into_iter().map(|name| name_version(name, version)).collect()
+}
+
+/// Every extension that Scoria has is at its first version.
+pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
+
+pub fn info(platform: Handle<Platform>, name: cl_platform_info, answer: Answer) -> Result<()> {
+    let platform = resolve(platform)?;
+    match name {
+        CL_PLATFORM_NAME | CL_PLATFORM_VENDOR | CL_PLATFORM_ICD_SUFFIX_KHR => answer.string(NAME),
+        CL_PLATFORM_PROFILE => answer.string(profile(platform.devices.iter().any(|device| device.is_full_profile()))),
+        CL_PLATFORM_VERSION => answer.string(VERSION),
+        CL_PLATFORM_NUMERIC_VERSION => answer.write::<cl_version>(NUMERIC_VERSION),
+        CL_PLATFORM_EXTENSIONS => answer.string(platform.extensions().join(" ")),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => answer.array(&with_versions(&platform.extensions(), EXTENSION_VERSION)),
+        CL_PLATFORM_HOST_TIMER_RESOLUTION => answer.write::<cl_ulong>(1),
+        _ => Err(unknown_query(name)),
+    }
+}
+
+pub fn function(name: In<c_char>) -> Result<*mut c_void> {
+    Ok(entry_points::find(name.string().unwrap_or_default()))
+}
+
+pub fn function_of(platform: Handle<Platform>, name: In<c_char>) -> Result<*mut c_void> {
+    platform.get()?;
+    function(name)
+}
+
+pub fn unload_compiler(platform: Handle<Platform>) -> Result<()> {
+    platform.get().map(drop)
+}
+
+/// `const char *scoriaGetUnusableDevices(void)`: why Vulkan, or a device of it, is not used, one reason a line.
+pub fn unusable_devices() -> Result<*mut c_void> {
+    static REASONS: LazyLock<CString> =
+        LazyLock::new(|| CString::new(Platform::get().unusable.join("\n")).unwrap_or_default());
+    Ok(REASONS.as_ptr().cast_mut().cast())
+}

@@ -1,0 +1,94 @@
+//! Devices. Listing and querying one opens nothing; its Vulkan device is made for the first context.
+
+use std::sync::{Once, OnceLock};
+
+use opencl_sys::{CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, cl_device_type};
+use scoria_translate::{Features, Target};
+use scoria_vk_backend::{self as backend, Adapter, Description, DeviceKind, Faults};
+
+use super::grid::GroupLimits;
+
+use super::{Header, probe, target};
+use crate::error::Result;
+use crate::settings;
+
+/// The least local memory of a full-profile device.
+const FULL_PROFILE_LOCAL_BYTES: u32 = 32 << 10;
+
+#[repr(C)]
+pub struct Device {
+    pub header: Header,
+    adapter: Adapter,
+    warning: Once,
+    /// What Vulkan says of the device.
+    declared: Target,
+    /// The same with what a probe finds.
+    probed: OnceLock<Target>,
+}
+
+impl Device {
+    pub fn new(adapter: Adapter) -> Self {
+        let declared = target::declared(adapter.description());
+        Self { header: Header::default(), adapter, warning: Once::new(), declared, probed: OnceLock::new() }
+    }
+
+    pub fn description(&self) -> &Description {
+        self.adapter.description()
+    }
+
+    /// The Vulkan device for a new context. Contexts share one until it is lost.
+    pub fn open(&self) -> Result<backend::Device> {
+        let (device, description) = (self.adapter.device()?, self.description());
+        if description.faults.contains(Faults::LOOP_LIMIT) {
+            self.warning.call_once(|| {
+                warn!(
+                    "this Vulkan driver ({}, {}) silently ends a kernel's loops after 65,535 iterations in all, so \
+                     long loops give wrong results; Mesa 25.0 and later do not",
+                    description.driver_name, description.driver_info
+                );
+            });
+        }
+        Ok(device)
+    }
+
+    /// The first call may run the probe.
+    pub fn target(&self) -> &Target {
+        self.probed.get_or_init(|| probe::refine(self, &self.declared))
+    }
+
+    pub fn has(&self, features: Features) -> bool {
+        self.declared.has(features)
+    }
+
+    pub fn extensions(&self) -> &[String] {
+        &self.declared.extensions
+    }
+
+    pub fn language_features(&self) -> &[String] {
+        &self.declared.language_features
+    }
+
+    pub fn device_type(&self) -> cl_device_type {
+        let own = if self.description().kind == DeviceKind::Cpu { CL_DEVICE_TYPE_CPU } else { CL_DEVICE_TYPE_GPU };
+        settings::get().device_type.map_or(own, |chosen| chosen.0)
+    }
+
+    pub fn is_full_profile(&self) -> bool {
+        self.has(Features::INT64) && self.description().limits.local_memory_bytes >= FULL_PROFILE_LOCAL_BYTES
+    }
+
+    pub fn max_allocation(&self) -> u64 {
+        let description = self.description();
+        description.limits.buffer_bytes.min(description.memory_bytes / 2).min(isize::MAX as u64)
+    }
+
+    pub fn group_limits(&self) -> GroupLimits {
+        let description = self.description();
+        GroupLimits {
+            invocations: description.limits.work_group_invocations,
+            size: description.limits.work_group_size.map(|side| side.min(description.limits.work_group_invocations)),
+            lanes: description.subgroup_size.max(1),
+            compute_units: settings::get().compute_units.map_or(description.compute_units.max(1), u32::from),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Kernel objects and their arguments.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use scoria_translate::{KernelSignature, ParameterKind, Variant};
+use smallvec::SmallVec;
+
+use super::executable::Executable;
+use super::{Device, Header, Memory, Program};
+use crate::error::Result;
+
+#[repr(C)]
+pub struct Kernel {
+    pub header: Header,
+    pub program: Arc<Program>,
+    /// One for each device that the program is built for, so at least one.
+    codes: Vec<KernelCode>,
+    pub(super) arguments: Mutex<Vec<Option<Argument>>>,
+}
+
+/// A kernel in one device's executable.
+#[derive(Clone)]
+pub struct KernelCode {
+    pub executable: Arc<Executable>,
+    pub index: usize,
+}
+
+#[derive(Clone)]
+pub enum Argument {
+    Value(SmallVec<[u8; 16]>),
+    /// The specification forbids a kernel to keep its arguments alive.
+    Memory(Weak<Memory>),
+    Null,
+    /// The size in bytes.
+    Local(usize),
+}
+
+impl KernelCode {
+    pub fn signature(&self) -> &KernelSignature {
+        &self.executable.code.kernels()[self.index].signature
+    }
+
+    pub fn observes_work_group(&self) -> bool {
+        self.executable.code.kernels()[self.index].observes_work_group
+    }
+}
+
+impl Kernel {
+    pub fn new(program: &Arc<Program>, executables: &[Arc<Executable>], name: &[u8]) -> Result<Arc<Self>> {
+        let find = |executable: &Arc<Executable>| {
+            Some(KernelCode { index: executable.find_kernel(name)?, executable: executable.clone() })
+        };
+        let codes: Vec<_> = executables.iter().filter_map(find).collect();
+        let name = name.escape_ascii();
+        let first =
+            codes.first().ok_or_else(|| error!(CL_INVALID_KERNEL_NAME, "the program has no kernel `{name}`"))?;
+        let kinds = |code| KernelCode::signature(code).parameters.iter().map(|parameter| parameter.kind);
+        let is_alike = codes.len() == executables.len() && codes.iter().all(|code| kinds(code).eq(kinds(first)));
+        ensure!(is_alike, CL_INVALID_KERNEL_DEFINITION, "`{name}` differs between the program's devices");
+        let arguments = vec![None; first.signature().parameters.len()];
+        Ok(Self::attach(program.clone(), codes, arguments))
+    }
+
+    pub fn duplicate(&self) -> Arc<Self> {
+        Self::attach(self.program.clone(), self.codes.clone(), self.arguments.lock().clone())
+    }
+
+    fn attach(program: Arc<Program>, codes: Vec<KernelCode>, arguments: Vec<Option<Argument>>) -> Arc<Self> {
+        program.kernel_count.fetch_add(1, Ordering::SeqCst);
+        Arc::new(Self { header: Header::default(), program, codes, arguments: Mutex::new(arguments) })
+    }
+
+    pub fn signature(&self) -> &KernelSignature {
+        self.codes[0].signature()
+    }
+
+    pub fn code_for(&self, device: &Arc<Device>) -> Result<&KernelCode> {
+        self.codes.iter().find(|code| Arc::ptr_eq(&code.executable.device, device)).ok_or_else(|| {
+            let (kernel, device) = (&self.signature().name, &device.description().name);
+            error!(CL_INVALID_PROGRAM_EXECUTABLE, "`{kernel}` is not built for the device {device}")
+        })
+    }
+
+    pub fn bind(&self, index: usize, argument: Argument) {
+        self.arguments.lock()[index] = Some(argument);
+    }
+
+    /// The bytes of local and of private memory that a launch with the present arguments needs.
+    pub fn memory_use(&self, code: &KernelCode) -> Result<(u64, u64)> {
+        let shader = code.executable.shader(code.index, Variant::default())?;
+        let arguments = self.arguments.lock();
+        let sizes = arguments.iter().zip(&code.signature().parameters).map(|pair| match pair {
+            (Some(Argument::Local(size)), parameter) => local_argument_bytes(*size, parameter.kind),
+            _ => 0,
+        });
+        let interface = &shader.shader.interface;
+        Ok((
+            sizes.fold(interface.local_memory_bytes.into(), u64::saturating_add),
+            interface.private_memory_bytes.into(),
+        ))
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        self.program.kernel_count.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+/// The room that a local argument takes in a shader.
+pub(super) fn local_argument_bytes(size: usize, kind: ParameterKind) -> u64 {
+    let align = if let ParameterKind::Pointer { align, .. } = kind { align.max(4) } else { 4 };
+    (size.max(1) as u64).checked_next_multiple_of(align.into()).unwrap_or(u64::MAX)
+}

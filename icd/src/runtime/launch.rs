@@ -1,0 +1,217 @@
+//! A kernel launch: from a kernel's arguments and an index space to a pipeline and its dispatches.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use opencl_sys::{CL_MEM_READ_ONLY, cl_command_type};
+use scoria_translate::{Binding, Implicit, PRINTF_BUFFER_BYTES, PRINTF_HEADER_BYTES, Variant, WORK_GROUP_SIZE_IDS};
+use scoria_vk_backend::{Access, Buffer, Dispatch, Pipeline, Placement, Recorder};
+use smallvec::{SmallVec, smallvec};
+
+use super::executable::{Constants, Executable, KernelShader};
+use super::grid::{self, Grid, Tile};
+use super::host_memory::HostMemory;
+use super::kernel::{KernelCode, local_argument_bytes};
+use super::{Argument, Command, Device, Kernel, Memory, Use, Work, printf};
+use crate::error::Result;
+
+/// The work-group size for a launch that gives none. It divides the grid unless the kernel cannot tell.
+pub fn default_group_size(code: &KernelCode, grid: &Grid) -> [u32; 3] {
+    match code.signature().required_work_group_size {
+        None if !code.observes_work_group() => grid.covering_group_size(&code.executable.device.group_limits()),
+        _ => visible_group_size(code, grid),
+    }
+}
+
+/// The work-group size that a kernel which looks would see in a launch that gives none.
+pub fn visible_group_size(code: &KernelCode, grid: &Grid) -> [u32; 3] {
+    let required = code.signature().required_work_group_size;
+    required.unwrap_or_else(|| grid.dividing_group_size(&code.executable.device.group_limits()))
+}
+
+/// Takes the kernel's arguments as they are now.
+pub fn command(
+    kind: cl_command_type,
+    kernel: &Kernel,
+    code: &KernelCode,
+    grid: Grid,
+    local: [u32; 3],
+) -> Result<Command<impl Work + use<>>> {
+    let (launch, uses) = match grid.is_empty() {
+        true => (None, SmallVec::new()),
+        false => Launch::prepare(kernel, code, grid, local).map(|(launch, uses)| (Some(launch), uses))?,
+    };
+    Ok(Command::new(kind, uses, |recorder| launch.map_or(Ok(()), |launch| launch.record(recorder))))
+}
+
+struct Launch {
+    executable: Arc<Executable>,
+    shader: Arc<KernelShader>,
+    pipeline: Pipeline,
+    grid: Grid,
+    groups: [u64; 3],
+    /// With the arguments in place. The implicit values are added when the launch is recorded.
+    block: SmallVec<[u8; 256]>,
+    buffers: SmallVec<[(Buffer, Access); 8]>,
+}
+
+/// For each parameter, the memory object that is its argument and that object's bytes on the device.
+type MemoryArguments = SmallVec<[Option<(Arc<Memory>, Buffer)>; 16]>;
+
+impl Launch {
+    fn prepare(kernel: &Kernel, code: &KernelCode, grid: Grid, local: [u32; 3]) -> Result<(Self, SmallVec<[Use; 8]>)> {
+        let (signature, device) = (code.signature(), &code.executable.device);
+        let (name, limits) = (&signature.name, &device.description().limits);
+        let arguments = kernel.arguments.lock();
+        if let Some(index) = arguments.iter().position(Option::is_none) {
+            return Err(error!(CL_INVALID_KERNEL_ARGS, "argument {index} of `{name}` is not set"));
+        }
+        let memory = memory_arguments(&arguments, device)?;
+
+        let groups = grid.group_count(local);
+        let is_plain = |axis: usize| {
+            grid.offset[axis] == 0 && grid.size[axis] < 1 << 31 && groups[axis] <= limits.work_group_count[axis].into()
+        };
+        let variant = Variant {
+            local_size: Some(local),
+            plain_grid: (0..3).all(is_plain),
+            disjoint_buffers: are_disjoint(&memory),
+            guarded: !grid.is_divisible_by(local),
+        };
+        let shader = code.executable.shader(code.index, variant)?;
+        let interface = &shader.shader.interface;
+
+        let mut block = smallvec![0; interface.block_bytes as usize];
+        let mut constants: Constants = WORK_GROUP_SIZE_IDS.into_iter().zip(local).collect();
+        let mut local_bytes = u64::from(interface.local_memory_bytes);
+        let (mut buffers, mut uses) = (SmallVec::new(), SmallVec::new());
+        for (index, (argument, memory)) in arguments.iter().flatten().zip(memory).enumerate() {
+            match (interface.arguments[index], argument, memory) {
+                (Binding::Value { offset }, Argument::Value(bytes), _) => put(&mut block, offset, bytes),
+                (Binding::Buffer { offset, writes, .. }, _, Some((memory, buffer))) => {
+                    put(&mut block, offset, &buffer.address().to_le_bytes());
+                    let access = if writes { Access::Write } else { Access::Read };
+                    buffers.push((buffer, access));
+                    // A kernel that writes a read-only object gets undefined results, so other copies stay current.
+                    let is_read_only = memory.flags & CL_MEM_READ_ONLY != 0;
+                    uses.push((memory, if is_read_only { Access::Read } else { access }));
+                }
+                (Binding::Local { size_id }, Argument::Local(size), _) => {
+                    let bytes = local_argument_bytes(*size, signature.parameters[index].kind);
+                    local_bytes = local_bytes.saturating_add(bytes);
+                    constants.push((size_id, bytes as u32));
+                }
+                (Binding::Unused, ..) | (_, Argument::Null, _) => {}
+                _ => return Err(error!(CL_INVALID_KERNEL_ARGS, "argument {index} of `{name}` was released")),
+            }
+        }
+        let limit = limits.local_memory_bytes;
+        ensure!(
+            local_bytes <= limit.into(),
+            CL_OUT_OF_RESOURCES,
+            "`{name}` needs {local_bytes} bytes of local memory, and the device has {limit}"
+        );
+
+        // Uploading waits for the device, which a stream that is being recorded must not.
+        if interface.implicit.iter().any(|(value, _)| matches!(value, Implicit::ProgramData | Implicit::PrintfBuffer)) {
+            code.executable.data()?;
+        }
+        let pipeline = code.executable.pipeline(&shader, &constants)?;
+        Ok((Self { executable: code.executable.clone(), shader, pipeline, grid, groups, block, buffers }, uses))
+    }
+
+    fn record(mut self, recorder: &mut Recorder<'_>) -> Result<()> {
+        let (executable, shader) = (self.executable.clone(), self.shader.clone());
+        let (device, interface) = (recorder.device(), &shader.shader.interface);
+        let (mut block_buffer, mut printf_buffer) = (None, None);
+        for &(implicit, offset) in &interface.implicit {
+            let value = match implicit {
+                Implicit::GlobalOffset(axis) => self.grid.offset[usize::from(axis)],
+                Implicit::GlobalSize(axis) => self.grid.size[usize::from(axis)],
+                Implicit::GroupCount(axis) => self.groups[usize::from(axis)],
+                Implicit::WorkDimensions => self.grid.dimensions.into(),
+                Implicit::ProgramData => self.bind(executable.data()?, Access::Read),
+                Implicit::BlockAddress => {
+                    let buffer = device.buffer(interface.block_bytes.into(), Placement::Device)?;
+                    self.bind(block_buffer.insert(buffer), Access::Read)
+                }
+                Implicit::PrintfBuffer => {
+                    let buffer = device.buffer(PRINTF_BUFFER_BYTES.into(), Placement::Host)?;
+                    recorder.fill(&buffer, 0, buffer.size(), &[0; 4])?;
+                    self.bind(printf_buffer.insert(buffer), Access::Write)
+                }
+                Implicit::GroupBase(_) | Implicit::ImageChannelOrder(_) | Implicit::ImageChannelDataType(_) => continue,
+            };
+            put(&mut self.block, offset, &value.to_le_bytes()[..implicit.size() as usize]);
+        }
+
+        for tile in grid::tiles(self.groups, executable.device.description().limits.work_group_count) {
+            self.dispatch(recorder, tile, block_buffer.as_ref())?;
+        }
+
+        if let Some(output) = printf_buffer.as_ref().and_then(HostMemory::of) {
+            let address = executable.data()?.address();
+            recorder.after(move || print(&output, &executable, address))?;
+        }
+        Ok(())
+    }
+
+    /// Adds a buffer of the driver's own to the launch, and returns its address.
+    fn bind(&mut self, buffer: &Buffer, access: Access) -> u64 {
+        self.buffers.push((buffer.clone(), access));
+        buffer.address()
+    }
+
+    fn dispatch(&mut self, recorder: &mut Recorder<'_>, tile: Tile, block_buffer: Option<&Buffer>) -> Result<()> {
+        let interface = &self.shader.shader.interface;
+        for &(implicit, offset) in &interface.implicit {
+            if let Implicit::GroupBase(axis) = implicit {
+                put(&mut self.block, offset, &tile.base[usize::from(axis)].to_le_bytes());
+            }
+        }
+        if let Some(buffer) = block_buffer {
+            recorder.update(buffer, 0, &self.block)?;
+        }
+        Ok(recorder.dispatch(&Dispatch {
+            pipeline: &self.pipeline,
+            push_constants: &self.block[..interface.pushed_bytes as usize],
+            groups: tile.count,
+            buffers: &self.buffers,
+            descriptors: &[],
+            touches_everything: interface.touches_any_buffer,
+        })?)
+    }
+}
+
+fn put(block: &mut [u8], offset: u32, bytes: &[u8]) {
+    block[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+}
+
+fn memory_arguments(arguments: &[Option<Argument>], device: &Device) -> Result<MemoryArguments> {
+    let resolve = |argument: &Option<Argument>| {
+        let Some(Argument::Memory(memory)) = argument else { return None };
+        let memory = memory.upgrade()?;
+        Some(memory.buffer(device).map(|buffer| (memory, buffer)))
+    };
+    arguments.iter().map(|argument| resolve(argument).transpose()).collect()
+}
+
+fn are_disjoint(memory: &MemoryArguments) -> bool {
+    let mut ranges: SmallVec<[_; 16]> =
+        memory.iter().flatten().map(|(_, buffer)| (buffer.address(), buffer.address() + buffer.size())).collect();
+    ranges.sort_unstable();
+    ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0)
+}
+
+/// Writes what a finished launch's `printf` calls left in `output`.
+fn print(output: &HostMemory, executable: &Executable, data_address: u64) {
+    let claimed = output.slice(0, 4).to_vec().try_into().map_or(0, u32::from_le_bytes);
+    let records =
+        output.slice(PRINTF_HEADER_BYTES as usize, claimed.min(PRINTF_BUFFER_BYTES - PRINTF_HEADER_BYTES) as usize);
+    let strings = printf::Strings { address: data_address, bytes: &executable.code.data().bytes };
+    let text = printf::render(&records.to_vec(), executable.code.printf_formats(), strings);
+    let mut stream = std::io::stdout().lock();
+    if let Err(error) = stream.write_all(&text).and_then(|()| stream.flush()) {
+        log!("a kernel's printf output is lost: {error}");
+    }
+}

@@ -1,0 +1,92 @@
+//! Maps of memory objects. A map is the device's own memory where the host can reach that, and else a copy.
+
+use std::sync::{Arc, OnceLock};
+
+use opencl_sys::{
+    CL_COMMAND_MAP_BUFFER, CL_COMMAND_UNMAP_MEM_OBJECT, CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION,
+    CL_MEM_ALLOC_HOST_PTR, cl_map_flags,
+};
+use parking_lot::Mutex;
+use scoria_vk_backend::Access;
+
+use super::host_memory::{Direction, HostMemory};
+use super::{Command, Device, Memory, Work};
+use crate::error::Result;
+
+#[derive(Default)]
+pub struct Mappings {
+    active: Mutex<Vec<Mapping>>,
+    /// The pinned copy that all maps of a `CL_MEM_ALLOC_HOST_PTR` object share. Kernels still use device memory.
+    pinned: OnceLock<HostMemory>,
+}
+
+#[derive(Clone)]
+pub struct Mapping {
+    pub host: HostMemory,
+    offset: usize,
+    size: usize,
+    flags: cl_map_flags,
+}
+
+impl Mappings {
+    pub fn count(&self) -> usize {
+        self.active.lock().len()
+    }
+
+    pub fn add(&self, mapping: Mapping) {
+        self.active.lock().push(mapping);
+    }
+
+    /// Takes out a map at `pointer`. Of several, those that only read go first, so that no write is left behind.
+    pub fn take(&self, pointer: *mut std::ffi::c_void) -> Option<Mapping> {
+        let mut active = self.active.lock();
+        let candidates = active.iter().enumerate().filter(|(_, mapping)| mapping.host.pointer() == pointer);
+        let (index, _) = candidates.min_by_key(|(_, mapping)| mapping.writes())?;
+        Some(active.swap_remove(index))
+    }
+}
+
+impl Mapping {
+    pub fn new(memory: &Memory, device: &Device, flags: cl_map_flags, offset: usize, size: usize) -> Result<Self> {
+        let (root, origin) = memory.root();
+        // With several devices the unmap may come on another, and each has memory of its own.
+        let in_place = HostMemory::of(&root.buffer(device)?).filter(|_| !root.context.has_several_devices());
+        let host = match root.host_memory.as_ref().or(in_place.as_ref()).or(root.mappings.pinned.get()) {
+            Some(whole) => whole.slice(origin + offset, size),
+            None if root.flags & CL_MEM_ALLOC_HOST_PTR != 0 => {
+                let whole = HostMemory::pinned(root.context.backend(device), root.size)?;
+                root.mappings.pinned.get_or_init(|| whole).slice(origin + offset, size)
+            }
+            None => HostMemory::pinned(root.context.backend(device), size)?,
+        };
+        Ok(Self { host, offset, size, flags })
+    }
+
+    /// No flags at all mean reading and writing.
+    fn writes(&self) -> bool {
+        self.flags != CL_MAP_READ
+    }
+
+    pub fn map_command(&self, memory: &Arc<Memory>, device: &Device) -> Result<Command<impl Work + use<>>> {
+        let copies = self.flags != CL_MAP_WRITE_INVALIDATE_REGION;
+        self.command(CL_COMMAND_MAP_BUFFER, memory, device, copies.then_some(Direction::ToHost))
+    }
+
+    pub fn unmap_command(&self, memory: &Arc<Memory>, device: &Device) -> Result<Command<impl Work + use<>>> {
+        self.command(CL_COMMAND_UNMAP_MEM_OBJECT, memory, device, self.writes().then_some(Direction::ToDevice))
+    }
+
+    fn command(
+        &self,
+        kind: u32,
+        memory: &Arc<Memory>,
+        device: &Device,
+        direction: Option<Direction>,
+    ) -> Result<Command<impl Work + use<>>> {
+        let (host, buffer) = (self.host.clone(), memory.buffer(device)?.slice(self.offset as u64, self.size as u64));
+        let access = direction.map_or(Access::Read, Direction::access);
+        Ok(Command::new(kind, [(memory.clone(), access)], move |recorder| {
+            direction.map_or(Ok(()), |direction| host.transfer_all(recorder, direction, &buffer))
+        }))
+    }
+}

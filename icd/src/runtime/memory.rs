@@ -1,0 +1,114 @@
+//! Memory objects.
+
+use std::sync::Arc;
+
+use opencl_sys::{CL_MEM_USE_HOST_PTR, cl_mem_flags, cl_mem_properties};
+use scoria_vk_backend::Buffer;
+
+use super::host_memory::HostMemory;
+use super::mapping::Mappings;
+use super::notify::Destructors;
+use super::storage::Storage;
+use super::{Context, Device, Header};
+use crate::error::Result;
+
+/// Fields drop in order: the storage goes before the callbacks that may free the application's memory, and those come
+/// before the parent's and the context's.
+#[repr(C)]
+pub struct Memory {
+    pub header: Header,
+    pub flags: cl_mem_flags,
+    pub size: usize,
+    /// As the application gave them.
+    pub properties: Vec<cl_mem_properties>,
+    /// The application's memory, with `CL_MEM_USE_HOST_PTR`.
+    pub host_memory: Option<HostMemory>,
+    pub mappings: Mappings,
+    /// An object that has a parent shares the parent's.
+    storage: Option<Storage>,
+    pub destructors: Destructors,
+    pub kind: MemoryKind,
+    pub context: Arc<Context>,
+}
+
+pub enum MemoryKind {
+    Buffer,
+    SubBuffer { parent: Arc<Memory>, origin: usize },
+}
+
+/// What the application says of any new memory object.
+pub struct MemoryRequest {
+    pub context: Arc<Context>,
+    pub flags: cl_mem_flags,
+    pub size: usize,
+    pub properties: Vec<cl_mem_properties>,
+    /// What `CL_MEM_USE_HOST_PTR` or `CL_MEM_COPY_HOST_PTR` refers to.
+    pub contents: Option<HostMemory>,
+}
+
+impl Memory {
+    fn new(request: MemoryRequest, kind: MemoryKind, storage: Option<Storage>) -> Arc<Self> {
+        let MemoryRequest { context, flags, size, properties, contents } = request;
+        let memory = Arc::new(Self {
+            header: Header::default(),
+            flags,
+            size,
+            properties,
+            host_memory: contents.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0),
+            mappings: Mappings::default(),
+            storage,
+            destructors: Destructors::default(),
+            kind,
+            context,
+        });
+        memory.context.memory_objects.insert(&memory);
+        memory
+    }
+
+    pub fn new_buffer(request: MemoryRequest) -> Result<Arc<Self>> {
+        let lends = request.flags & CL_MEM_USE_HOST_PTR != 0;
+        let storage = Storage::new(&request.context, request.size, request.contents.as_ref(), lends)?;
+        Ok(Self::new(request, MemoryKind::Buffer, Some(storage)))
+    }
+
+    pub fn new_sub_buffer(parent: Arc<Self>, flags: cl_mem_flags, origin: usize, size: usize) -> Arc<Self> {
+        let contents = parent.host_memory.as_ref().map(|memory| memory.slice(origin, size));
+        let request = MemoryRequest { context: parent.context.clone(), flags, size, properties: Vec::new(), contents };
+        Self::new(request, MemoryKind::SubBuffer { parent, origin }, None)
+    }
+
+    pub fn is_buffer(&self) -> bool {
+        matches!(self.kind, MemoryKind::Buffer | MemoryKind::SubBuffer { .. })
+    }
+
+    /// The object that this one was made from, and the offset in it.
+    pub fn parent(&self) -> Option<(&Arc<Self>, usize)> {
+        match &self.kind {
+            MemoryKind::Buffer => None,
+            MemoryKind::SubBuffer { parent, origin } => Some((parent, *origin)),
+        }
+    }
+
+    /// The object that owns the bytes, and the offset in it.
+    pub fn root(&self) -> (&Self, usize) {
+        self.parent().map_or((self, 0), |(parent, origin)| {
+            let (root, offset) = parent.root();
+            (root, offset + origin)
+        })
+    }
+
+    pub(super) fn storage(&self) -> &Storage {
+        self.root().0.storage.as_ref().expect("an object without a parent has storage")
+    }
+
+    /// The object's bytes on `device`. They are current for a command that lists the object among its uses.
+    pub fn buffer(&self, device: &Device) -> Result<Buffer> {
+        Ok(self.storage().copy(self.context.index_of(device))?.slice(self.root().1 as u64, self.size as u64))
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.context.memory_objects.remove(self);
+    }
+}

@@ -1,0 +1,44 @@
+//! The OpenCL objects. The only unsafe code here is in [`host_memory`], which stands for the application's pointers.
+
+mod context;
+mod device;
+mod event;
+mod executable;
+pub mod grid;
+mod header;
+mod held;
+pub mod host_memory;
+mod kernel;
+pub mod launch;
+pub mod mapping;
+mod memory;
+pub mod notify;
+mod platform;
+mod printf;
+mod probe;
+pub mod program;
+mod queue;
+pub mod region;
+mod storage;
+mod target;
+
+pub use context::Context;
+pub use device::Device;
+pub use event::Event;
+pub use header::Header;
+pub use kernel::{Argument, Kernel, KernelCode};
+pub use memory::{Memory, MemoryKind, MemoryRequest};
+pub use platform::Platform;
+pub use program::Program;
+pub use queue::{Command, Queue, Use, Work};
+
+use crate::error::Error;
+
+impl From<scoria_vk_backend::Error> for Error {
+    fn from(error: scoria_vk_backend::Error) -> Self {
+        match error {
+            scoria_vk_backend::Error::OutOfHostMemory => error!(CL_OUT_OF_HOST_MEMORY, "{error}"),
+            _ => error!(CL_OUT_OF_RESOURCES, "{error}"),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Finds out what Vulkan cannot be asked: whether `fma` is fused, denormals are kept, and division and square root are
+//! correctly rounded. The answers are kept on disk, so a device is probed once.
+
+mod cases;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use scoria_translate::{
+    self as translate, Binding, COMPILER_BUILD, ENTRY_POINT, Features, FloatTraits, MacroOption, Options, Outcome,
+    Shader, Switches, Target, Variant, WORK_GROUP_SIZE_IDS,
+};
+use scoria_vk_backend::{Access, Dispatch, PipelineDescription, Placement};
+
+use super::Device;
+use super::host_memory::HostMemory;
+use crate::error::{Result, contain_panic};
+use crate::settings;
+use cases::{CASE_COUNT, Width};
+
+const SOURCE: &[u8] = include_bytes!("probe.cl");
+const GROUP_SIZE: [u32; 3] = [64, 1, 1];
+
+const PROBED: FloatTraits = FloatTraits::FUSED_FMA
+    .union(FloatTraits::DENORMALS)
+    .union(FloatTraits::EXACT_DIVIDE)
+    .union(FloatTraits::EXACT_SQRT);
+
+/// `declared` with the traits that the device shows. If the probe fails, it has none of them, which costs only speed.
+pub fn refine(device: &Device, declared: &Target) -> Target {
+    let file = cache_file(device, declared);
+    if let Some(traits) = file.as_ref().and_then(|file| std::fs::read(file).ok()?.try_into().ok()) {
+        return with_traits(declared, traits);
+    }
+    let traits = contain_panic(|| probe_all(device, declared));
+    match (&traits, file) {
+        (Err(error), _) => log!("the probe of {} failed: {error}", device.description().name),
+        (Ok(traits), Some(file)) => {
+            let folder = file.parent().map_or(Ok(()), std::fs::create_dir_all);
+            if let Err(error) = folder.and_then(|()| std::fs::write(&file, traits)) {
+                log!("cannot write {}: {error}", file.display());
+            }
+        }
+        (Ok(_), None) => {}
+    }
+    with_traits(declared, traits.unwrap_or_default())
+}
+
+/// The bits of the probed traits of `half`, `float` and `double`.
+type Findings = [u8; 3];
+
+fn with_traits(declared: &Target, findings: Findings) -> Target {
+    let [half, float, double] = findings.map(|bits| FloatTraits::from_bits_truncate(bits.into()) & PROBED);
+    let (half, float, double) = (declared.half | half, declared.float | float, declared.double | double);
+    Target { half, float, double, ..declared.clone() }
+}
+
+fn cache_file(device: &Device, declared: &Target) -> Option<PathBuf> {
+    let description = device.description();
+    let mut key = DefaultHasher::new();
+    (&description.name, &description.driver_info, description.driver_version).hash(&mut key);
+    (description.pipeline_cache_uuid, declared, COMPILER_BUILD, SOURCE).hash(&mut key);
+    Some(settings::get().cache_folder()?.join(format!("probe-{:016x}", key.finish())))
+}
+
+fn probe_all(device: &Device, declared: &Target) -> Result<Findings> {
+    // Told that the device has every trait, the compiler emits the bare Vulkan instructions.
+    let trusting = with_traits(declared, [u8::MAX; 3]);
+    let widths =
+        [(cases::HALF, Features::FLOAT16), (cases::FLOAT, Features::empty()), (cases::DOUBLE, Features::FLOAT64)];
+    let mut findings = Findings::default();
+    for ((width, needs), bits) in widths.iter().zip(&mut findings) {
+        if declared.has(*needs) {
+            let traits = width.judge(&run(device, &build(width, &trusting)?, &width.cases())?);
+            *bits = traits.ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "{} sums are wrong", width.name))?.bits() as u8;
+        }
+    }
+    Ok(findings)
+}
+
+fn build(width: &Width, target: &Target) -> Result<Shader> {
+    fn result<T>(outcome: Outcome<T>) -> Result<T> {
+        outcome.result.ok_or_else(|| error!(CL_BUILD_PROGRAM_FAILURE, "{}", outcome.log))
+    }
+    let macros = vec![MacroOption::Define { name: "T".into(), value: width.name.into() }];
+    let options = Options { macros, switches: Switches::CORRECTLY_ROUNDED_DIVIDE_SQRT, ..Options::default() };
+    let object = result(translate::compile(SOURCE, &[], &options, target))?;
+    let variant = Variant { local_size: Some(GROUP_SIZE), plain_grid: true, ..Variant::default() };
+    let shader = result(translate::link(&[&object], &options, target))?.translate(0, &variant, None);
+    shader.map_err(|reason| error!(CL_BUILD_PROGRAM_FAILURE, "{reason}"))
+}
+
+/// Returns the cases with their results. On a plain grid, the kernel needs nothing but its buffer's address.
+fn run(device: &Device, shader: &Shader, cases: &[u8]) -> Result<Vec<u8>> {
+    let (device, interface) = (device.open()?, &shader.interface);
+    let buffer = device.buffer(cases.len() as u64, Placement::Host)?;
+    let mut block = vec![0; interface.pushed_bytes as usize];
+    if let [Binding::Buffer { offset, .. }] = interface.arguments[..] {
+        block[offset as usize..][..8].copy_from_slice(&buffer.address().to_le_bytes());
+    }
+    let pipeline = device.pipeline(&PipelineDescription {
+        spirv: &shader.spirv,
+        entry_point: ENTRY_POINT,
+        constants: &std::array::from_fn::<_, 3, _>(|axis| (WORK_GROUP_SIZE_IDS[axis], GROUP_SIZE[axis])),
+        push_constant_bytes: interface.pushed_bytes,
+        bindings: &[],
+    })?;
+    let stream = device.stream();
+    let mut recorder = stream.record();
+    recorder.update(&buffer, 0, cases)?;
+    recorder.dispatch(&Dispatch {
+        pipeline: &pipeline,
+        push_constants: &block,
+        groups: [CASE_COUNT as u32 / GROUP_SIZE[0], 1, 1],
+        buffers: &[(buffer.clone(), Access::Write)],
+        descriptors: &[],
+        touches_everything: false,
+    })?;
+    recorder.finish().wait()?;
+    Ok(HostMemory::of(&buffer).map(|results| results.to_vec()).unwrap_or_default())
+}

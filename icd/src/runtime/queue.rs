@@ -1,0 +1,194 @@
+//! Command queues.
+//!
+//! Each has a stream of the backend, which puts barriers only between commands that conflict. So independent commands
+//! overlap in both kinds of queue, and the kinds differ only in what waits behind a command that is held on the host.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+
+use opencl_sys::{
+    CL_COMMAND_BARRIER, CL_COMMAND_MARKER, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_command_queue_properties, cl_command_type,
+    cl_queue_properties,
+};
+use parking_lot::Mutex;
+use scoria_vk_backend::{Access, Point, Recorder, Stream, host_time};
+use smallvec::SmallVec;
+
+use super::event::{Fate, Times};
+use super::held::{self, Inputs};
+use super::{Context, Device, Event, Header, Memory};
+use crate::error::Result;
+
+/// Records a command's steps. It runs when the command is enqueued, unless the command is held.
+pub trait Work: FnOnce(&mut Recorder<'_>) -> Result<()> + Send + 'static {}
+
+impl<F: FnOnce(&mut Recorder<'_>) -> Result<()> + Send + 'static> Work for F {}
+
+/// A memory object that a command touches. It is brought to the queue's device first, and lives until the command ends.
+pub type Use = (Arc<Memory>, Access);
+
+pub struct Command<W> {
+    kind: cl_command_type,
+    uses: SmallVec<[Use; 8]>,
+    work: W,
+}
+
+impl<W: Work> Command<W> {
+    pub fn new(kind: cl_command_type, uses: impl IntoIterator<Item = Use>, work: W) -> Self {
+        Self { kind, uses: uses.into_iter().collect(), work }
+    }
+
+    fn boxed(self) -> Command<Box<dyn Work>> {
+        Command { kind: self.kind, uses: self.uses, work: Box::new(self.work) }
+    }
+}
+
+#[repr(C)]
+pub struct Queue {
+    pub header: Header,
+    pub context: Arc<Context>,
+    pub device: Arc<Device>,
+    /// As the application gave them.
+    pub property_list: Vec<cl_queue_properties>,
+    properties: AtomicU64,
+    stream: Stream,
+    held: Mutex<HeldEvents>,
+}
+
+/// The events of the queue's held commands. One that is gone has settled.
+#[derive(Default)]
+struct HeldEvents {
+    /// The last one that all later commands wait for. In an in-order queue, each is such a barrier.
+    barrier: Weak<Event>,
+    /// Those that `barrier` does not wait for.
+    others: VecDeque<Weak<Event>>,
+}
+
+fn unsettled(event: &Weak<Event>) -> Option<Arc<Event>> {
+    event.upgrade().filter(|event| event.fate().is_none())
+}
+
+impl HeldEvents {
+    /// The held commands that a new one comes after.
+    fn predecessors(&mut self, after_all: bool) -> Vec<Arc<Event>> {
+        while self.others.front().is_some_and(|event| unsettled(event).is_none()) {
+            self.others.pop_front();
+        }
+        let others = self.others.iter().take(if after_all { usize::MAX } else { 0 });
+        others.chain([&self.barrier]).filter_map(unsettled).collect()
+    }
+}
+
+impl Queue {
+    pub fn new(
+        context: Arc<Context>,
+        device: Arc<Device>,
+        properties: cl_command_queue_properties,
+        property_list: Vec<cl_queue_properties>,
+    ) -> Arc<Self> {
+        let stream = context.backend(&device).stream();
+        let (header, properties, held) = (Header::default(), properties.into(), Mutex::default());
+        Arc::new(Self { header, context, device, property_list, properties, stream, held })
+    }
+
+    pub fn properties(&self) -> cl_command_queue_properties {
+        self.properties.load(Ordering::Relaxed)
+    }
+
+    pub fn set_properties(&self, properties: cl_command_queue_properties) -> Result<()> {
+        if (self.properties() ^ properties) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
+            self.finish()?;
+        }
+        self.properties.store(properties, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Returns the command's event if it is wanted.
+    pub fn enqueue(
+        self: &Arc<Self>,
+        command: Command<impl Work>,
+        wait_list: &[Arc<Event>],
+        wants_event: bool,
+    ) -> Result<Option<Arc<Event>>> {
+        let (kind, properties) = (command.kind, self.properties());
+        let queued_at = (wants_event && properties & CL_QUEUE_PROFILING_ENABLE != 0).then(host_time);
+        let new_event = |fate| Event::new(self.context.clone(), Some(self.clone()), kind, queued_at, fate);
+        let after_all = matches!(kind, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) && wait_list.is_empty();
+
+        let mut held = self.held.lock();
+        let mut dependencies = held.predecessors(after_all);
+        if dependencies.is_empty() && wait_list.iter().all(|event| event.fate().is_some()) {
+            drop(held);
+            let mut inputs = Inputs::default();
+            wait_list.iter().filter_map(|event| event.fate()).for_each(|fate| inputs.add(fate));
+            let fate = match inputs.has_failure {
+                true => Fate::Ended(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+                false => self.record(command, &inputs.points, queued_at.is_some())?,
+            };
+            return Ok(wants_event.then(|| new_event(Some(fate))));
+        }
+
+        let event = new_event(None);
+        if kind == CL_COMMAND_BARRIER || properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+            held.barrier = Arc::downgrade(&event);
+            if after_all {
+                held.others.clear();
+            }
+        } else {
+            held.others.push_back(Arc::downgrade(&event));
+        }
+        drop(held);
+        dependencies.extend_from_slice(wait_list);
+        held::hold(self.clone(), event.clone(), command.boxed(), &dependencies);
+        Ok(wants_event.then_some(event))
+    }
+
+    /// Puts a command into the stream, behind `inputs`.
+    pub(super) fn record(&self, command: Command<impl Work>, inputs: &[Point], is_profiled: bool) -> Result<Fate> {
+        let migration = self.context.lock_migration();
+        let mut arrivals = Vec::new();
+        if migration.is_some() {
+            for (memory, access) in &command.uses {
+                arrivals.extend(memory.storage().bring_to(self.context.index_of(&self.device), *access)?);
+            }
+        }
+
+        let submitted = is_profiled.then(host_time);
+        let mut recorder = self.stream.record();
+        for point in inputs.iter().chain(&arrivals) {
+            recorder.wait_for(point)?;
+        }
+        let start = is_profiled.then(|| recorder.timestamp()).transpose()?;
+        let outcome = (command.work)(&mut recorder);
+        for (memory, _) in &command.uses {
+            recorder.keep_alive(memory.clone())?;
+        }
+        outcome?;
+        let times = match submitted.zip(start) {
+            Some((submitted, start)) => Some(Times { submitted, start, end: recorder.timestamp()? }),
+            None => None,
+        };
+        let point = recorder.finish();
+
+        if migration.is_some() {
+            for (memory, _) in &command.uses {
+                memory.storage().note_use(std::ptr::from_ref(self).addr(), &point);
+            }
+        }
+        Ok(Fate::Recorded(point, times))
+    }
+
+    pub fn flush(&self) {
+        self.stream.flush();
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        let held = self.held.lock().predecessors(true);
+        for event in held {
+            event.wait_until_settled();
+        }
+        Ok(self.stream.finish()?)
+    }
+}

@@ -1,0 +1,59 @@
+//! What the compiler and applications are told that a device has.
+
+use scoria_translate::{Faults, Features, FloatTraits, Target};
+use scoria_vk_backend::Description;
+
+const ALWAYS: Features = Features::empty();
+
+/// Each extension with the features that it needs.
+const EXTENSIONS: &[(&str, Features)] = &[
+    ("cl_khr_byte_addressable_store", ALWAYS),
+    ("cl_khr_create_command_queue", ALWAYS),
+    ("cl_khr_device_uuid", ALWAYS),
+    ("cl_khr_extended_versioning", ALWAYS),
+    ("cl_khr_fp16", Features::FLOAT16),
+    ("cl_khr_fp64", Features::FLOAT64),
+    ("cl_khr_global_int32_base_atomics", ALWAYS),
+    ("cl_khr_global_int32_extended_atomics", ALWAYS),
+    ("cl_khr_icd", ALWAYS),
+    ("cl_khr_int64_base_atomics", Features::INT64_ATOMICS),
+    ("cl_khr_int64_extended_atomics", Features::INT64_ATOMICS),
+    ("cl_khr_local_int32_base_atomics", ALWAYS),
+    ("cl_khr_local_int32_extended_atomics", ALWAYS),
+    ("cl_khr_suggested_local_work_size", ALWAYS),
+];
+
+/// The same for the optional features of OpenCL C 3.0.
+const LANGUAGE_FEATURES: &[(&str, Features)] =
+    &[("__opencl_c_fp64", Features::FLOAT64), ("__opencl_c_int64", Features::INT64)];
+
+/// What the Vulkan device may have and the runtime cannot use.
+const UNUSED_FEATURES: Features = Features::IMAGES.union(Features::READ_WRITE_IMAGES);
+
+/// The flags of `$type` that have the names of those in `$flags`. The backend and the compiler do not know each other.
+macro_rules! same_named {
+    ($type:ty, $flags:expr) => {
+        $flags.iter_names().filter_map(|(name, _)| <$type>::from_name(name)).collect::<$type>()
+    };
+}
+
+/// The target without the traits that only a probe finds.
+pub fn declared(description: &Description) -> Target {
+    let features = same_named!(Features, description.features) - UNUSED_FEATURES;
+    let available = |table: &[(&str, Features)]| {
+        table.iter().filter(|(_, needs)| features.contains(*needs)).map(|(name, _)| (*name).to_owned()).collect()
+    };
+    Target {
+        features,
+        half: same_named!(FloatTraits, description.half),
+        float: same_named!(FloatTraits, description.float),
+        double: same_named!(FloatTraits, description.double),
+        faults: same_named!(Faults, description.faults),
+        spirv_minor_version: description.spirv_minor_version,
+        push_constant_bytes: description.limits.push_constant_bytes,
+        local_memory_bytes: description.limits.local_memory_bytes,
+        max_work_group_size: description.limits.work_group_invocations,
+        extensions: available(EXTENSIONS),
+        language_features: available(LANGUAGE_FEATURES),
+    }
+}

@@ -102,12 +102,14 @@ pub enum Implicit {
     /// `CLK_*` codes of the format of the image that is this argument.
     ImageChannelOrder(u32),
     ImageChannelDataType(u32),
+    /// That image's extent along one of its coordinates. An array's last is the number of its layers.
+    ImageSize(u32, u8),
 }
 
 impl Implicit {
     pub fn size(self) -> u32 {
         match self {
-            Self::WorkDimensions | Self::ImageChannelOrder(_) | Self::ImageChannelDataType(_) => 4,
+            Self::WorkDimensions | Self::ImageChannelOrder(_) | Self::ImageChannelDataType(_) | Self::ImageSize(..) => 4,
             _ => 8,
         }
     }

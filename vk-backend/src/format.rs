@@ -18,8 +18,10 @@ bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct FormatUses: u32 {
         const SAMPLED = 1 << 0;
-        const LINEAR_FILTER = 1 << 1;
-        const STORAGE = 1 << 2;
+        /// Writes by a shader that does not name the format.
+        const STORAGE = 1 << 1;
+        /// Reads of a storage image by such a shader.
+        const STORAGE_READS = 1 << 2;
         const UNIFORM_TEXELS = 1 << 3;
         const STORAGE_TEXELS = 1 << 4;
     }
@@ -27,18 +29,38 @@ bitflags! {
 
 impl Physical {
     pub fn format_uses(&self, format: Format) -> FormatUses {
-        use vk::FormatFeatureFlags as Flags;
-        // SAFETY: the handle came from this instance.
-        let properties = unsafe { self.instance.raw.get_physical_device_format_properties(self.raw, format) };
-        let (image, buffer) = (properties.optimal_tiling_features, properties.buffer_features);
+        use vk::FormatFeatureFlags2 as Flags;
+        let (image, buffer) = self.format_features(format);
         let transfer = Flags::TRANSFER_SRC | Flags::TRANSFER_DST;
         let uses = [
             (FormatUses::SAMPLED, image.contains(transfer | Flags::SAMPLED_IMAGE)),
-            (FormatUses::LINEAR_FILTER, image.contains(Flags::SAMPLED_IMAGE_FILTER_LINEAR)),
-            (FormatUses::STORAGE, image.contains(transfer | Flags::STORAGE_IMAGE)),
+            (
+                FormatUses::STORAGE,
+                image.contains(transfer | Flags::STORAGE_IMAGE | Flags::STORAGE_WRITE_WITHOUT_FORMAT),
+            ),
+            (FormatUses::STORAGE_READS, image.contains(Flags::STORAGE_IMAGE | Flags::STORAGE_READ_WITHOUT_FORMAT)),
             (FormatUses::UNIFORM_TEXELS, buffer.contains(Flags::UNIFORM_TEXEL_BUFFER)),
             (FormatUses::STORAGE_TEXELS, buffer.contains(Flags::STORAGE_TEXEL_BUFFER)),
         ];
         uses.into_iter().filter(|row| row.1).map(|row| row.0).collect()
+    }
+
+    /// Of images and of buffers.
+    fn format_features(&self, format: Format) -> (vk::FormatFeatureFlags2, vk::FormatFeatureFlags2) {
+        use vk::FormatFeatureFlags2 as Flags;
+        let mut detailed = vk::FormatProperties3::default();
+        let is_detailed = self.extensions.version >= vk::API_VERSION_1_3;
+        let head = vk::FormatProperties2::default();
+        let mut head = if is_detailed { head.push_next(&mut detailed) } else { head };
+        // SAFETY: the handle came from this instance, and the chain has only structures that the device knows.
+        unsafe { self.instance.raw.get_physical_device_format_properties2(self.raw, format, &mut head) };
+        let plain = head.format_properties;
+        if is_detailed {
+            return (detailed.optimal_tiling_features, detailed.buffer_features);
+        }
+        // An older device says for all formats at once whether a shader must name them.
+        let unnamed = Flags::STORAGE_WRITE_WITHOUT_FORMAT | Flags::STORAGE_READ_WITHOUT_FORMAT;
+        let widened = |flags: vk::FormatFeatureFlags| Flags::from_raw(flags.as_raw().into()) | unnamed;
+        (widened(plain.optimal_tiling_features), widened(plain.buffer_features))
     }
 }

@@ -118,7 +118,9 @@ impl Device {
         for (name, kinds, limit) in classes {
             let count = bindings.iter().filter(|(_, kind)| kinds.contains(kind)).count();
             if count > limit as usize {
-                return Err(Error::Unsupported(format!("the shader has {count} {name}, and the device allows {limit}")));
+                return Err(Error::Unsupported(format!(
+                    "the shader has {count} {name}, and the device allows {limit}"
+                )));
             }
         }
         Ok(())

@@ -1,7 +1,25 @@
 //! Optimisation passes over one kernel's IR.
+//!
+//! [`inline`] makes the kernel's body, and [`OPTIMISE`] lists what is then done to it. Afterwards a vector is only a
+//! parameter of the kernel or the result of `Load`, `Build` or an image operation, and is used only by `Store`,
+//! `Extract` with a constant lane, `Printf` and image operations. An access has at most four lanes and 16 bytes.
 
 #![forbid(unsafe_code)]
 
+mod analysis;
+mod bits;
+mod dead;
+mod evaluate;
+mod flow;
+mod inline;
+mod promote;
+mod scalarise;
+mod simplify;
+mod split;
+mod tables;
+
+use analysis::knowledge::Launch;
+pub use inline::inline;
 use scoria_interface::{KernelSignature, Target, Variant};
 use scoria_ir::{Body, Module};
 
@@ -20,13 +38,43 @@ pub struct Pass {
 }
 
 /// The passes that follow [`inline`], in order.
-pub const OPTIMISE: &[Pass] = &[];
+pub const OPTIMISE: &[Pass] = &[
+    Pass { name: "promote", run: promote },
+    Pass { name: "tables", run: tables::run },
+    Pass { name: "clean-up", run: clean_up },
+];
 
-pub fn inline(module: &Module, kernel: scoria_ir::FunctionId) -> Result<Body, String> {
-    module.functions[kernel].body.clone().ok_or_else(|| "the kernel has no body".into())
+/// How many levels of pointers to slots, kept in slots, are seen through.
+const PROMOTION_ROUNDS: usize = 8;
+
+/// Folds, numbers values, removes dead code and simplifies control flow. It keeps a legalised body legal.
+pub fn clean_up(body: &mut Body, context: &Context) {
+    tidy(body, context.module, Launch::new(context));
+    tidy(body, context.module, Launch::new(context));
 }
 
-/// Tidies the code that a rewrite left.
-pub fn clean_up(body: &mut Body, _: &Context) {
+fn tidy(body: &mut Body, module: &Module, launch: Launch) {
+    simplify::run(body, module, launch);
+    dead::run(body);
+    flow::run(body);
     body.compact();
+}
+
+fn promote(body: &mut Body, context: &Context) {
+    tidy(body, context.module, Launch::new(context));
+    if !body.slots.is_empty() {
+        promote_slots(body, context.module, Launch::new(context));
+    }
+}
+
+/// Leaves the body tidy.
+fn promote_slots(body: &mut Body, module: &Module, launch: Launch) {
+    split::run(body);
+    for _ in 0..PROMOTION_ROUNDS {
+        tidy(body, module, launch);
+        if !split::run(body) {
+            return;
+        }
+    }
+    tidy(body, module, launch);
 }

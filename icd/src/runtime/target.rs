@@ -53,6 +53,7 @@ pub fn declared(description: &Description) -> Target {
         push_constant_bytes: description.limits.push_constant_bytes,
         local_memory_bytes: description.limits.local_memory_bytes,
         max_work_group_size: description.limits.work_group_invocations,
+        max_buffer_bytes: description.limits.buffer_bytes,
         extensions: available(EXTENSIONS),
         language_features: available(LANGUAGE_FEATURES),
     }

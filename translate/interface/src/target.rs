@@ -74,6 +74,8 @@ pub struct Target {
     pub push_constant_bytes: u32,
     pub local_memory_bytes: u32,
     pub max_work_group_size: u32,
+    /// No buffer is larger. A low limit proves that an index does not wrap round.
+    pub max_buffer_bytes: u64,
     /// The OpenCL extensions that the device advertises. Each becomes a predefined macro.
     pub extensions: Vec<String>,
     /// The `__opencl_c_*` features that the device advertises. Each becomes a macro in OpenCL C 3.0.
@@ -122,6 +124,7 @@ impl Target {
             push_constant_bytes: 256,
             local_memory_bytes: 48 << 10,
             max_work_group_size: 1024,
+            max_buffer_bytes: 4 << 30,
             extensions: extensions.map(String::from).into(),
             language_features: language_features.map(String::from).into(),
         }

@@ -7,16 +7,21 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod anchor;
 mod bits;
+mod contract;
 mod dead;
 mod evaluate;
 mod flow;
+mod forward;
 mod inline;
 mod promote;
 mod scalarise;
 mod simplify;
 mod split;
 mod tables;
+mod unroll;
+mod widen;
 
 use analysis::knowledge::Launch;
 pub use inline::inline;
@@ -40,16 +45,30 @@ pub struct Pass {
 /// The passes that follow [`inline`], in order.
 pub const OPTIMISE: &[Pass] = &[
     Pass { name: "promote", run: promote },
+    Pass { name: "unroll-fully", run: unroll_fully },
     Pass { name: "tables", run: tables::run },
+    Pass { name: "forward", run: forward::run },
+    Pass { name: "tidy", run: tidy_kernel },
+    Pass { name: "unroll-partly", run: unroll_partly },
+    Pass { name: "anchor", run: anchor::run },
+    Pass { name: "widen", run: widen::run },
+    Pass { name: "contract", run: contract::run },
     Pass { name: "clean-up", run: clean_up },
 ];
 
 /// How many levels of pointers to slots, kept in slots, are seen through.
 const PROMOTION_ROUNDS: usize = 8;
 
+/// How many levels of loops are unrolled.
+const UNROLLING_ROUNDS: usize = 8;
+
 /// Folds, numbers values, removes dead code and simplifies control flow. It keeps a legalised body legal.
 pub fn clean_up(body: &mut Body, context: &Context) {
-    tidy(body, context.module, Launch::new(context));
+    tidy_kernel(body, context);
+    tidy_kernel(body, context);
+}
+
+fn tidy_kernel(body: &mut Body, context: &Context) {
     tidy(body, context.module, Launch::new(context));
 }
 
@@ -61,10 +80,8 @@ fn tidy(body: &mut Body, module: &Module, launch: Launch) {
 }
 
 fn promote(body: &mut Body, context: &Context) {
-    tidy(body, context.module, Launch::new(context));
-    if !body.slots.is_empty() {
-        promote_slots(body, context.module, Launch::new(context));
-    }
+    tidy_kernel(body, context);
+    promote_slots(body, context.module, Launch::new(context));
 }
 
 /// Leaves the body tidy.
@@ -77,4 +94,21 @@ fn promote_slots(body: &mut Body, module: &Module, launch: Launch) {
         }
     }
     tidy(body, module, launch);
+}
+
+/// Unrolling makes indices constant, which turns arrays into values, which may decide other loops.
+fn unroll_fully(body: &mut Body, context: &Context) {
+    for _ in 0..UNROLLING_ROUNDS {
+        if !unroll::fully(body, context) {
+            return;
+        }
+        promote(body, context);
+    }
+}
+
+fn unroll_partly(body: &mut Body, context: &Context) {
+    if unroll::partly(body, context) {
+        tidy_kernel(body, context);
+        forward::run(body, context);
+    }
 }

@@ -1,7 +1,9 @@
 //! What passes find out about values, addresses and loops.
 
+pub mod address;
 pub mod facts;
 pub mod knowledge;
+pub mod objects;
 pub mod slots;
 
 use scoria_ir::{Body, IdMap, Op, Value};

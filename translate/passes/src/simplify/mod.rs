@@ -16,6 +16,7 @@ use scoria_ir::{
     Alu, Block, Body, Effect, Flags, IdMap, ImageOp, Module, Op, Position, Replacements, Terminator, Type, Value,
 };
 
+pub use self::logic::inverse;
 use crate::analysis::facts::Facts;
 use crate::analysis::knowledge::{Knowledge, Launch};
 

@@ -292,7 +292,7 @@ impl Body {
     }
 
     /// Changes what floating values and instructions refer to in their module, when the body moves to another.
-    pub(crate) fn map_ops(&mut self, mut map: impl FnMut(&mut Instruction)) {
+    pub fn map_ops(&mut self, mut map: impl FnMut(&mut Instruction)) {
         self.floating.clear();
         for value in self.values.ids() {
             let instruction = &mut self.values[value];

@@ -18,6 +18,15 @@ impl Overload {
     pub fn link_name(&self, name: &str) -> String {
         link_name(name, &self.params)
     }
+
+    /// Whether these are the parameters as a link name gives them, without `const` and `volatile`.
+    pub fn has_link_params(&self, params: &[CType]) -> bool {
+        let unqualified = |ty: &CType| {
+            let pointer = ty.pointer.map(|pointer| Pointer { is_const: false, is_volatile: false, ..pointer });
+            CType { pointer, ..*ty }
+        };
+        self.params.iter().map(unqualified).eq(params.iter().copied())
+    }
 }
 
 /// The rows of each name, with the number of `uint` parameters that follow their patterns.

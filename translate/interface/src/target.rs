@@ -91,6 +91,11 @@ impl Target {
         self.extensions.iter().any(|extension| extension == name)
     }
 
+    /// The full profile requires 32 KiB of local memory.
+    pub fn is_embedded_profile(&self) -> bool {
+        self.local_memory_bytes < 32 << 10
+    }
+
     /// A desktop GPU, for compiling without a device.
     pub fn desktop() -> Self {
         let modes = FloatTraits::PRESERVE_SPECIALS_MODE | FloatTraits::ROUND_TO_NEAREST_MODE | FloatTraits::FUSED_FMA;

@@ -6,5 +6,6 @@ mod error;
 mod log;
 
 mod api;
+mod cache;
 mod runtime;
 mod settings;

@@ -33,10 +33,12 @@ settings! {
     SCORIA_COMPUTE_UNITS => compute_units: Option<NonZeroU32> = None;
     /// Write each kernel's IR after each stage, and its Vulkan SPIR-V as a `.spv` file, into this folder.
     SCORIA_DUMP => dump: Option<PathBuf> = None;
-    /// Keep what was learnt about each device on disk. On by default.
+    /// Keep built programs, shaders, pipelines and what was learnt about each device on disk. On by default.
     SCORIA_CACHE => cache: bool = true;
     /// The folder of the cache. The default is `scoria` in `$XDG_CACHE_HOME`, or else in `~/.cache`.
     SCORIA_CACHE_DIR => cache_directory: Option<PathBuf> = None;
+    /// The most that the cache holds, in MiB. The default is 1024. The entries that were used longest ago go first.
+    SCORIA_CACHE_SIZE => cache_mebibytes: NonZeroU32 = const { NonZeroU32::new(1024).unwrap() };
     /// Run under the Vulkan validation layers, and print each of their errors on a line that starts with
     /// `scoria: validation error:`. With `abort`, the first error ends the process. Without the layers, no device is
     /// offered.

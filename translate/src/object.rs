@@ -1,5 +1,6 @@
 //! Compiled objects and libraries: translation units as IR, with the built-ins that they use.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use scoria_interface::{Options, Standard, Switches, Target};
@@ -14,7 +15,7 @@ pub struct Header<'a> {
 }
 
 /// What it takes to compile a unit again.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub(crate) struct Recipe {
     pub standard: Standard,
     pub switches: Switches,
@@ -36,6 +37,13 @@ pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options, target:
 /// Symbols may stay undefined. The link options only permit optimisations, and none is taken.
 pub fn link_library(objects: &[&Object], _options: &Options) -> Outcome<Object> {
     Outcome::from_errors(Object::join(objects.iter().copied().cloned()))
+}
+
+/// The IR follows from the rest, in one build of the compiler.
+impl Hash for Object {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.recipes, &self.target).hash(hasher);
+    }
 }
 
 impl Object {

@@ -11,7 +11,7 @@ use crate::{Device, Error, Result};
 /// Every device with push descriptors takes this many.
 const MAX_PUSHED_DESCRIPTORS: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DescriptorKind {
     SampledImage,
     StorageImage,
@@ -35,7 +35,7 @@ impl DescriptorKind {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct PipelineDescription<'a> {
     /// A module that is valid for the device.
     pub spirv: &'a [u32],
@@ -63,6 +63,27 @@ pub(crate) struct PipelineParts {
 impl Device {
     /// Runs the Vulkan driver's compiler. Several threads may do so at once.
     pub fn pipeline(&self, description: &PipelineDescription<'_>) -> Result<Pipeline> {
+        self.compile(description, vk::PipelineCache::null())
+    }
+
+    /// The same, but spares the compiler if `saved` is what an earlier call returned for this description on this
+    /// driver. Also returns what to save for next time, if the driver has anything new.
+    pub fn cached_pipeline(
+        &self,
+        description: &PipelineDescription<'_>,
+        saved: &[u8],
+    ) -> Result<(Pipeline, Option<Vec<u8>>)> {
+        let (device, info) = (self.raw(), vk::PipelineCacheCreateInfo::default().initial_data(saved));
+        // SAFETY: saved data is trusted like the shaders in it, and a driver ignores what another one wrote.
+        let cache = Owned::new(device, unsafe { device.create_pipeline_cache(&info, None) })?;
+        let pipeline = self.compile(description, cache.handle)?;
+        // SAFETY: the cache is alive.
+        let data = unsafe { device.get_pipeline_cache_data(cache.handle) }.ok();
+        let known_bytes = saved.len().max(size_of::<vk::PipelineCacheHeaderVersionOne>());
+        Ok((pipeline, data.filter(|data| data.len() > known_bytes)))
+    }
+
+    fn compile(&self, description: &PipelineDescription<'_>, cache: vk::PipelineCache) -> Result<Pipeline> {
         let device = self.raw();
         let &PipelineDescription { spirv, constants, push_constant_bytes, bindings, .. } = description;
         let entry_point =
@@ -96,7 +117,7 @@ impl Device {
             .specialization_info(&specialisation);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
         // SAFETY: all that `info` names lives through the call.
-        let created = unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = unsafe { device.create_compute_pipelines(cache, &[info], None) };
         Ok(Pipeline(Arc::new(PipelineParts {
             pipeline: Owned::new(device, created.map(|pipelines| pipelines[0]).map_err(|(_, code)| code))?,
             layout,

@@ -57,7 +57,7 @@ fn enqueue(
         Some(local) => check_group_size(code, &grid, local)?,
         None => launch::default_group_size(code, &grid),
     };
-    order.enqueue(&queue, launch::command(kind, &kernel, code, grid, local)?)
+    order.enqueue(&queue, launch::command(kind, &queue, &kernel, code, grid, local)?)
 }
 
 pub fn range(

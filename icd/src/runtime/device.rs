@@ -1,5 +1,6 @@
 //! Devices. Listing and querying one opens nothing; its Vulkan device is made for the first context.
 
+use std::hash::Hash;
 use std::sync::{Once, OnceLock};
 
 use opencl_sys::{CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, cl_device_type};
@@ -34,6 +35,12 @@ impl Device {
 
     pub fn description(&self) -> &Description {
         self.adapter.description()
+    }
+
+    /// Differs between devices, and between builds of their Vulkan driver.
+    pub fn driver_identity(&self) -> impl Hash {
+        let Description { name, device_id, driver_info, driver_version, pipeline_cache_uuid, .. } = self.description();
+        (name, device_id, driver_info, driver_version, pipeline_cache_uuid)
     }
 
     /// The Vulkan device for a new context. Contexts share one until it is lost.

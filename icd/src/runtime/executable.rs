@@ -1,7 +1,6 @@
 //! A linked program on one device. Its kernels become shaders and pipelines on first use, and all kernel objects share
 //! them.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +11,7 @@ use scoria_vk_backend::{self as backend, Buffer, Pipeline, PipelineDescription, 
 use smallvec::SmallVec;
 
 use super::{Context, Device};
+use crate::cache::{self, Entry};
 use crate::error::Result;
 use crate::settings;
 
@@ -28,6 +28,7 @@ pub struct Executable {
     /// For each kernel. The lock is held while a shader is made, so that two threads do not both make it.
     shaders: Box<[Mutex<Vec<(Variant, Arc<KernelShader>)>>]>,
     data: OnceLock<Buffer>,
+    fingerprint: OnceLock<u128>,
 }
 
 pub struct KernelShader {
@@ -38,7 +39,14 @@ pub struct KernelShader {
 impl Executable {
     pub fn new(context: &Context, device: Arc<Device>, code: translate::Executable) -> Self {
         let shaders = code.kernels().iter().map(|_| Mutex::default()).collect();
-        Self { backend: context.backend(&device).clone(), device, code, shaders, data: OnceLock::new() }
+        Self {
+            backend: context.backend(&device).clone(),
+            device,
+            code,
+            shaders,
+            data: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        }
     }
 
     pub fn find_kernel(&self, name: &[u8]) -> Option<usize> {
@@ -63,7 +71,7 @@ impl Executable {
     fn translate(&self, kernel: usize, variant: &Variant) -> Result<Shader> {
         let name = &self.code.kernels()[kernel].signature.name;
         let shader = match &settings::get().dump {
-            None => self.code.translate(kernel, variant, None),
+            None => self.translate_or_load(kernel, variant),
             Some(folder) => {
                 let mut stages = Vec::new();
                 let mut keep = |stage: &str, text: &str| stages.push((stage.to_owned(), text.to_owned()));
@@ -77,12 +85,25 @@ impl Executable {
         shader.map_err(|reason| error!(CL_OUT_OF_RESOURCES, "`{name}` cannot be translated for the device: {reason}"))
     }
 
+    fn translate_or_load(&self, kernel: usize, variant: &Variant) -> std::result::Result<Shader, String> {
+        let program = self.fingerprint.get_or_init(|| cache::fingerprint(self.code.object()));
+        let entry = Entry::new("shader", (program, kernel, variant));
+        if let Some(shader) = entry.as_ref().and_then(|entry| postcard::from_bytes(&entry.read()?).ok()) {
+            return Ok(shader);
+        }
+        let shader = self.code.translate(kernel, variant, None)?;
+        if let Some(entry) = entry {
+            entry.write(&postcard::to_stdvec(&shader).expect("a shader has a serial form"));
+        }
+        Ok(shader)
+    }
+
     pub fn pipeline(&self, shader: &KernelShader, constants: &Constants) -> Result<Pipeline> {
         let mut pipelines = shader.pipelines.lock();
         if let Some(pipeline) = pipelines.get(constants) {
             return Ok(pipeline.clone());
         }
-        let pipeline = self.backend.pipeline(&PipelineDescription {
+        let pipeline = self.make_or_load_pipeline(&PipelineDescription {
             spirv: &shader.shader.spirv,
             entry_point: ENTRY_POINT,
             constants,
@@ -90,6 +111,17 @@ impl Executable {
             bindings: &[],
         })?;
         pipelines.insert(constants.clone(), pipeline.clone());
+        Ok(pipeline)
+    }
+
+    fn make_or_load_pipeline(&self, description: &PipelineDescription<'_>) -> Result<Pipeline> {
+        let Some(entry) = Entry::new("pipeline", (self.device.driver_identity(), description)) else {
+            return Ok(self.backend.pipeline(description)?);
+        };
+        let (pipeline, compiled) = self.backend.cached_pipeline(description, &entry.read().unwrap_or_default())?;
+        if let Some(compiled) = compiled {
+            entry.write(&compiled);
+        }
         Ok(pipeline)
     }
 
@@ -122,9 +154,7 @@ fn dump(
     stages: &[(String, String)],
     shader: Option<&Shader>,
 ) -> std::io::Result<()> {
-    let mut hasher = DefaultHasher::new();
-    (variant, stages).hash(&mut hasher);
-    let stem = format!("{kernel:.100}-{:08x}", hasher.finish() as u32);
+    let stem = format!("{kernel:.100}-{:08x}", cache::fingerprint((variant, stages)) as u32);
     std::fs::create_dir_all(folder)?;
     for (index, (stage, text)) in stages.iter().enumerate() {
         std::fs::write(folder.join(format!("{stem}.{index:02}-{stage}.ir")), text)?;

@@ -82,6 +82,12 @@ impl HostMemory {
         unsafe { self.start.copy_from(source.start, source.size) }
     }
 
+    /// Zeroes the bytes, which no command may be using.
+    pub fn clear(&self) {
+        // SAFETY: the range is valid.
+        unsafe { self.start.write_bytes(0, self.size) }
+    }
+
     /// A copy of the bytes, which no command may be writing.
     pub fn to_vec(&self) -> Vec<u8> {
         // SAFETY: the range is valid.

@@ -1,18 +1,17 @@
 //! A kernel launch: from a kernel's arguments and an index space to a pipeline and its dispatches.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use opencl_sys::{CL_MEM_READ_ONLY, cl_command_type};
-use scoria_translate::{Binding, Implicit, PRINTF_BUFFER_BYTES, PRINTF_HEADER_BYTES, Variant, WORK_GROUP_SIZE_IDS};
+use scoria_translate::{Binding, Implicit, Variant, WORK_GROUP_SIZE_IDS};
 use scoria_vk_backend::{Access, Buffer, Dispatch, Pipeline, Placement, Recorder};
 use smallvec::{SmallVec, smallvec};
 
 use super::executable::{Constants, Executable, KernelShader};
 use super::grid::{self, Grid, Tile};
-use super::host_memory::HostMemory;
+
 use super::kernel::{KernelCode, local_argument_bytes};
-use super::{Argument, Command, Device, Kernel, Memory, Use, Work, printf};
+use super::{Argument, Command, Device, Kernel, Memory, Queue, Use, Work, printf};
 use crate::error::Result;
 
 /// The work-group size for a launch that gives none. It divides the grid unless the kernel cannot tell.
@@ -32,6 +31,7 @@ pub fn visible_group_size(code: &KernelCode, grid: &Grid) -> [u32; 3] {
 /// Takes the kernel's arguments as they are now.
 pub fn command(
     kind: cl_command_type,
+    queue: &Queue,
     kernel: &Kernel,
     code: &KernelCode,
     grid: Grid,
@@ -39,7 +39,7 @@ pub fn command(
 ) -> Result<Command<impl Work + use<>>> {
     let (launch, uses) = match grid.is_empty() {
         true => (None, SmallVec::new()),
-        false => Launch::prepare(kernel, code, grid, local).map(|(launch, uses)| (Some(launch), uses))?,
+        false => Launch::prepare(queue, kernel, code, grid, local).map(|(launch, uses)| (Some(launch), uses))?,
     };
     Ok(Command::new(kind, uses, |recorder| launch.map_or(Ok(()), |launch| launch.record(recorder))))
 }
@@ -53,13 +53,21 @@ struct Launch {
     /// With the arguments in place. The implicit values are added when the launch is recorded.
     block: SmallVec<[u8; 256]>,
     buffers: SmallVec<[(Buffer, Access); 8]>,
+    /// Present if the kernel prints.
+    printf_ring: Option<Arc<printf::Ring>>,
 }
 
 /// For each parameter, the memory object that is its argument and that object's bytes on the device.
 type MemoryArguments = SmallVec<[Option<(Arc<Memory>, Buffer)>; 16]>;
 
 impl Launch {
-    fn prepare(kernel: &Kernel, code: &KernelCode, grid: Grid, local: [u32; 3]) -> Result<(Self, SmallVec<[Use; 8]>)> {
+    fn prepare(
+        queue: &Queue,
+        kernel: &Kernel,
+        code: &KernelCode,
+        grid: Grid,
+        local: [u32; 3],
+    ) -> Result<(Self, SmallVec<[Use; 8]>)> {
         let (signature, device) = (code.signature(), &code.executable.device);
         let (name, limits) = (&signature.name, &device.description().limits);
         let arguments = kernel.arguments.lock();
@@ -112,48 +120,46 @@ impl Launch {
             "`{name}` needs {local_bytes} bytes of local memory, and the device has {limit}"
         );
 
+        let needs = |wanted| interface.implicit.iter().any(|(implicit, _)| *implicit == wanted);
+        let printf_ring = needs(Implicit::PrintfBuffer).then(|| queue.printf_ring.clone());
         // Uploading waits for the device, which a stream that is being recorded must not.
-        if interface.implicit.iter().any(|(value, _)| matches!(value, Implicit::ProgramData | Implicit::PrintfBuffer)) {
+        if printf_ring.is_some() || needs(Implicit::ProgramData) {
             code.executable.data()?;
         }
         let pipeline = code.executable.pipeline(&shader, &constants)?;
-        Ok((Self { executable: code.executable.clone(), shader, pipeline, grid, groups, block, buffers }, uses))
+        Ok((
+            Self { executable: code.executable.clone(), shader, pipeline, grid, groups, block, buffers, printf_ring },
+            uses,
+        ))
     }
 
     fn record(mut self, recorder: &mut Recorder<'_>) -> Result<()> {
-        let (executable, shader) = (self.executable.clone(), self.shader.clone());
+        let shader = self.shader.clone();
         let (device, interface) = (recorder.device(), &shader.shader.interface);
-        let (mut block_buffer, mut printf_buffer) = (None, None);
+        let printf_buffer = self.printf_ring.as_ref().map(|ring| ring.next(recorder)).transpose()?;
+        let mut block_buffer = None;
         for &(implicit, offset) in &interface.implicit {
             let value = match implicit {
                 Implicit::GlobalOffset(axis) => self.grid.offset[usize::from(axis)],
                 Implicit::GlobalSize(axis) => self.grid.size[usize::from(axis)],
                 Implicit::GroupCount(axis) => self.groups[usize::from(axis)],
                 Implicit::WorkDimensions => self.grid.dimensions.into(),
-                Implicit::ProgramData => self.bind(executable.data()?, Access::Read),
+                Implicit::ProgramData => self.bind(&self.executable.data()?.clone(), Access::Read),
                 Implicit::BlockAddress => {
                     let buffer = device.buffer(interface.block_bytes.into(), Placement::Device)?;
                     self.bind(block_buffer.insert(buffer), Access::Read)
                 }
-                Implicit::PrintfBuffer => {
-                    let buffer = device.buffer(PRINTF_BUFFER_BYTES.into(), Placement::Host)?;
-                    recorder.fill(&buffer, 0, buffer.size(), &[0; 4])?;
-                    self.bind(printf_buffer.insert(buffer), Access::Write)
-                }
+                Implicit::PrintfBuffer => printf_buffer.as_ref().map_or(0, |buffer| self.bind(buffer, Access::Write)),
                 Implicit::GroupBase(_) | Implicit::ImageChannelOrder(_) | Implicit::ImageChannelDataType(_) => continue,
             };
             put(&mut self.block, offset, &value.to_le_bytes()[..implicit.size() as usize]);
         }
 
-        for tile in grid::tiles(self.groups, executable.device.description().limits.work_group_count) {
+        for tile in grid::tiles(self.groups, device.description().limits.work_group_count) {
             self.dispatch(recorder, tile, block_buffer.as_ref())?;
         }
 
-        if let Some(output) = printf_buffer.as_ref().and_then(HostMemory::of) {
-            let address = executable.data()?.address();
-            recorder.after(move || print(&output, &executable, address))?;
-        }
-        Ok(())
+        printf_buffer.map_or(Ok(()), |buffer| printf::print_after(recorder, &buffer, self.executable))
     }
 
     /// Adds a buffer of the driver's own to the launch, and returns its address.
@@ -201,17 +207,4 @@ fn are_disjoint(memory: &MemoryArguments) -> bool {
         memory.iter().flatten().map(|(_, buffer)| (buffer.address(), buffer.address() + buffer.size())).collect();
     ranges.sort_unstable();
     ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0)
-}
-
-/// Writes what a finished launch's `printf` calls left in `output`.
-fn print(output: &HostMemory, executable: &Executable, data_address: u64) {
-    let claimed = output.slice(0, 4).to_vec().try_into().map_or(0, u32::from_le_bytes);
-    let records =
-        output.slice(PRINTF_HEADER_BYTES as usize, claimed.min(PRINTF_BUFFER_BYTES - PRINTF_HEADER_BYTES) as usize);
-    let strings = printf::Strings { address: data_address, bytes: &executable.code.data().bytes };
-    let text = printf::render(&records.to_vec(), executable.code.printf_formats(), strings);
-    let mut stream = std::io::stdout().lock();
-    if let Err(error) = stream.write_all(&text).and_then(|()| stream.flush()) {
-        log!("a kernel's printf output is lost: {error}");
-    }
 }

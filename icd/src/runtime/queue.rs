@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use super::event::{Fate, Times};
 use super::held::{self, Inputs};
-use super::{Context, Device, Event, Header, Memory};
+use super::{Context, Device, Event, Header, Memory, printf};
 use crate::error::Result;
 
 /// Records a command's steps. It runs when the command is enqueued, unless the command is held.
@@ -55,6 +55,7 @@ pub struct Queue {
     properties: AtomicU64,
     stream: Stream,
     held: Mutex<HeldEvents>,
+    pub(super) printf_ring: Arc<printf::Ring>,
 }
 
 /// The events of the queue's held commands. One that is gone has settled.
@@ -90,7 +91,7 @@ impl Queue {
     ) -> Arc<Self> {
         let stream = context.backend(&device).stream();
         let (header, properties, held) = (Header::default(), properties.into(), Mutex::default());
-        Arc::new(Self { header, context, device, property_list, properties, stream, held })
+        Arc::new(Self { header, context, device, property_list, properties, stream, held, printf_ring: Arc::default() })
     }
 
     pub fn properties(&self) -> cl_command_queue_properties {

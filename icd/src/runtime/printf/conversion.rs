@@ -53,7 +53,7 @@ impl<'a> Conversion<'a> {
     }
 
     /// Appends a scalar, or one lane of a vector, given as at most eight little-endian bytes.
-    pub fn write(&self, lane: &[u8], strings: Strings<'_>, text: &mut Vec<u8>) {
+    pub(super) fn write(&self, lane: &[u8], strings: Strings<'_>, text: &mut Vec<u8>) {
         let bits = lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         match self.specifier {
             b'c' => self.write_field("", &[bits as u8], false, text),

@@ -2,16 +2,18 @@
 
 mod conversion;
 mod float;
+mod output;
 
 use scoria_translate::{PrintfArgument, PrintfFormat};
 
 use conversion::Conversion;
+pub use output::{Ring, print_after};
 
 /// A program's data and its device address. The strings of `%s` lie in it.
 #[derive(Clone, Copy)]
-pub struct Strings<'a> {
-    pub address: u64,
-    pub bytes: &'a [u8],
+struct Strings<'a> {
+    address: u64,
+    bytes: &'a [u8],
 }
 
 impl Strings<'_> {
@@ -22,7 +24,7 @@ impl Strings<'_> {
 }
 
 /// The text of `records`. It ends at the first record that is not whole, since a kernel can write anywhere.
-pub fn render(mut records: &[u8], formats: &[PrintfFormat], strings: Strings<'_>) -> Vec<u8> {
+fn render(mut records: &[u8], formats: &[PrintfFormat], strings: Strings<'_>) -> Vec<u8> {
     let mut text = Vec::new();
     while let Some((number, rest)) = records.split_first_chunk() {
         let index = u32::from_le_bytes(*number).checked_sub(1);

@@ -3,19 +3,16 @@
 
 mod cases;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
-
 use scoria_translate::{
-    self as translate, Binding, COMPILER_BUILD, ENTRY_POINT, Features, FloatTraits, MacroOption, Options, Outcome,
-    Shader, Switches, Target, Variant, WORK_GROUP_SIZE_IDS,
+    self as translate, Binding, ENTRY_POINT, Features, FloatTraits, MacroOption, Options, Outcome, Shader, Switches,
+    Target, Variant, WORK_GROUP_SIZE_IDS,
 };
 use scoria_vk_backend::{Access, Dispatch, PipelineDescription, Placement};
 
 use super::Device;
 use super::host_memory::HostMemory;
+use crate::cache::Entry;
 use crate::error::{Result, contain_panic};
-use crate::settings;
 use cases::{CASE_COUNT, Width};
 
 const SOURCE: &[u8] = include_bytes!("probe.cl");
@@ -28,19 +25,14 @@ const PROBED: FloatTraits = FloatTraits::FUSED_FMA
 
 /// `declared` with the traits that the device shows. If the probe fails, it has none of them, which costs only speed.
 pub fn refine(device: &Device, declared: &Target) -> Target {
-    let file = cache_file(device, declared);
-    if let Some(traits) = file.as_ref().and_then(|file| std::fs::read(file).ok()?.try_into().ok()) {
+    let entry = Entry::new("probe", (device.driver_identity(), declared, SOURCE));
+    if let Some(traits) = entry.as_ref().and_then(|entry| entry.read()?.try_into().ok()) {
         return with_traits(declared, traits);
     }
     let traits = contain_panic(|| probe_all(device, declared));
-    match (&traits, file) {
+    match (&traits, entry) {
         (Err(error), _) => log!("the probe of {} failed: {error}", device.description().name),
-        (Ok(traits), Some(file)) => {
-            let folder = file.parent().map_or(Ok(()), std::fs::create_dir_all);
-            if let Err(error) = folder.and_then(|()| std::fs::write(&file, traits)) {
-                log!("cannot write {}: {error}", file.display());
-            }
-        }
+        (Ok(traits), Some(entry)) => entry.write(traits),
         (Ok(_), None) => {}
     }
     with_traits(declared, traits.unwrap_or_default())
@@ -53,14 +45,6 @@ fn with_traits(declared: &Target, findings: Findings) -> Target {
     let [half, float, double] = findings.map(|bits| FloatTraits::from_bits_truncate(bits.into()) & PROBED);
     let (half, float, double) = (declared.half | half, declared.float | float, declared.double | double);
     Target { half, float, double, ..declared.clone() }
-}
-
-fn cache_file(device: &Device, declared: &Target) -> Option<PathBuf> {
-    let description = device.description();
-    let mut key = DefaultHasher::new();
-    (&description.name, &description.driver_info, description.driver_version).hash(&mut key);
-    (description.pipeline_cache_uuid, declared, COMPILER_BUILD, SOURCE).hash(&mut key);
-    Some(settings::get().cache_folder()?.join(format!("probe-{:016x}", key.finish())))
 }
 
 fn probe_all(device: &Device, declared: &Target) -> Result<Findings> {

@@ -23,7 +23,8 @@ macro_rules! settings {
 }
 
 settings! {
-    /// Print each refused call and failed command with its reason, and each Vulkan device that cannot be used.
+    /// Print each refused call and failed command with its reason, each Vulkan device that cannot be used, and each
+    /// kernel that is translated.
     SCORIA_LOG => log: bool = false;
     /// Offer only the device with this index, counted from 0, or the devices whose names contain this text.
     SCORIA_DEVICE => device: Option<String> = None;

@@ -91,6 +91,7 @@ impl Executable {
         if let Some(shader) = entry.as_ref().and_then(|entry| postcard::from_bytes(&entry.read()?).ok()) {
             return Ok(shader);
         }
+        log!("translating `{}` for {variant:?}", self.code.kernels()[kernel].signature.name);
         let shader = self.code.translate(kernel, variant, None)?;
         if let Some(entry) = entry {
             entry.write(&postcard::to_stdvec(&shader).expect("a shader has a serial form"));

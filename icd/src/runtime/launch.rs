@@ -150,7 +150,10 @@ impl Launch {
                     self.bind(block_buffer.insert(buffer), Access::Read)
                 }
                 Implicit::PrintfBuffer => printf_buffer.as_ref().map_or(0, |buffer| self.bind(buffer, Access::Write)),
-                Implicit::GroupBase(_) | Implicit::ImageChannelOrder(_) | Implicit::ImageChannelDataType(_) => continue,
+                Implicit::GroupBase(_)
+                | Implicit::ImageChannelOrder(_)
+                | Implicit::ImageChannelDataType(_)
+                | Implicit::ImageSize(..) => continue,
             };
             put(&mut self.block, offset, &value.to_le_bytes()[..implicit.size() as usize]);
         }

@@ -2,8 +2,9 @@
 
 use scoria_translate::{BUFFER_ALIGNMENT, Features, FloatTraits, PRINTF_BUFFER_BYTES};
 
+use super::image::query::Limit;
 use super::prelude::*;
-use super::{platform, queue};
+use super::{image, platform, queue};
 
 /// Arguments beyond the push constants go through memory, so this is a promise and no limit of ours.
 const PARAMETER_BYTES: usize = 4096;
@@ -76,6 +77,7 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_MAX_PARAMETER_SIZE => answer.write::<usize>(PARAMETER_BYTES),
         CL_DEVICE_PRINTF_BUFFER_SIZE => answer.write::<usize>(PRINTF_BUFFER_BYTES as usize),
 
+        CL_DEVICE_IMAGE_SUPPORT => answer.flag(device.has(Features::IMAGES)),
         CL_DEVICE_ADDRESS_BITS => answer.write::<cl_uint>(64),
         CL_DEVICE_GLOBAL_MEM_SIZE => answer.write::<cl_ulong>(description.memory_bytes),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => answer.write::<cl_ulong>(device.max_allocation()),
@@ -127,28 +129,17 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
             answer.write::<cl_uint>(has_double.into())
         }
 
-        _ => absent_feature_info(name, answer),
+        _ => match image::query::device_limit(&device, name) {
+            Some(Limit::Count(count)) => answer.write::<cl_uint>(count),
+            Some(Limit::Size(size)) => answer.write::<usize>(size),
+            None => absent_feature_info(name, answer),
+        },
     }
 }
 
 /// The answers that OpenCL 3.0 prescribes for the optional features that no device has.
 fn absent_feature_info(name: cl_device_info, answer: Answer) -> Result<()> {
     match name {
-        CL_DEVICE_IMAGE_SUPPORT => answer.flag(false),
-        CL_DEVICE_MAX_READ_IMAGE_ARGS
-        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
-        | CL_DEVICE_MAX_SAMPLERS
-        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
-        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => answer.write::<cl_uint>(0),
-        CL_DEVICE_IMAGE2D_MAX_WIDTH
-        | CL_DEVICE_IMAGE2D_MAX_HEIGHT
-        | CL_DEVICE_IMAGE3D_MAX_WIDTH
-        | CL_DEVICE_IMAGE3D_MAX_HEIGHT
-        | CL_DEVICE_IMAGE3D_MAX_DEPTH
-        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
-        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => answer.write::<usize>(0),
-
         CL_DEVICE_ERROR_CORRECTION_SUPPORT
         | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
         | CL_DEVICE_LUID_VALID

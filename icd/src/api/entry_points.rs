@@ -2,11 +2,13 @@
 
 use std::ffi::c_char;
 
+use super::image::create::Descriptor;
 use super::prelude::*;
 use super::{absent, buffer, context, device, device_info, event, image, kernel, launch, mapping, memory};
 use super::{platform, program, program_build, queue, sampler, transfer};
 
 type Pointer = *mut c_void;
+type Format = In<cl_image_format>;
 type Text = In<c_char>;
 type Triple = In<[usize; 3]>;
 
@@ -95,36 +97,38 @@ entry_points! {
             -> created = mapping::map_buffer;
         clEnqueueUnmapMemObject(Handle<Queue>, Handle<Memory>, Pointer, #order) -> status = mapping::unmap;
 
-        clCreateImage(Handle<Context>, #skip(cl_mem_flags, Pointer, Pointer, Pointer)) -> created = image::create;
-        clCreateImageWithProperties(Handle<Context>, #skip(Pointer, cl_mem_flags, Pointer, Pointer, Pointer))
-            -> created = image::create;
-        clCreateImage2D(Handle<Context>, #skip(cl_mem_flags, Pointer, usize, usize, usize, Pointer))
-            -> created = image::create;
-        clCreateImage3D(Handle<Context>, #skip(cl_mem_flags, Pointer, usize, usize, usize, usize, usize, Pointer))
-            -> created = image::create;
-        clGetSupportedImageFormats(Handle<Context>, #skip(cl_mem_flags, cl_mem_object_type), #results(cl_image_format))
-            -> status = image::formats;
-        clGetImageInfo(Handle<Memory>, #skip(cl_image_info, usize, Pointer, Pointer)) -> status = image::info;
-        clEnqueueReadImage(Handle<Queue>, #skip(Pointer, cl_bool, Triple, Triple, usize, usize, Pointer), #order)
-            -> status = image::enqueue::<()>;
-        clEnqueueWriteImage(Handle<Queue>, #skip(Pointer, cl_bool, Triple, Triple, usize, usize, Pointer), #order)
-            -> status = image::enqueue::<()>;
-        clEnqueueCopyImage(Handle<Queue>, #skip(Pointer, Pointer, Triple, Triple, Triple), #order)
-            -> status = image::enqueue::<()>;
-        clEnqueueCopyImageToBuffer(Handle<Queue>, #skip(Pointer, Pointer, Triple, Triple, usize), #order)
-            -> status = image::enqueue::<()>;
-        clEnqueueCopyBufferToImage(Handle<Queue>, #skip(Pointer, Pointer, usize, Triple, Triple), #order)
-            -> status = image::enqueue::<()>;
-        clEnqueueFillImage(Handle<Queue>, #skip(Pointer, Pointer, Triple, Triple), #order)
-            -> status = image::enqueue::<()>;
-        clEnqueueMapImage(Handle<Queue>, #skip(Pointer, cl_bool, cl_map_flags, Triple, Triple, Pointer, Pointer), #order)
-            -> created = image::enqueue::<Pointer>;
+        clCreateImage(Handle<Context>, cl_mem_flags, Format, In<Descriptor>, Pointer) -> created = image::create::image;
+        clCreateImageWithProperties(Handle<Context>, In<cl_mem_properties>, cl_mem_flags, Format, In<Descriptor>, Pointer)
+            -> created = image::create::image_with_properties;
+        clCreateImage2D(Handle<Context>, cl_mem_flags, Format, usize, usize, usize, Pointer)
+            -> created = image::create::plane;
+        clCreateImage3D(Handle<Context>, cl_mem_flags, Format, usize, usize, usize, #pitches, Pointer)
+            -> created = image::create::volume;
+        clGetSupportedImageFormats(Handle<Context>, cl_mem_flags, cl_mem_object_type, #results(cl_image_format))
+            -> status = image::query::formats;
+        clGetImageInfo(Handle<Memory>, cl_image_info, #answer) -> status = image::query::info;
+        clEnqueueReadImage(Handle<Queue>, Handle<Memory>, cl_bool, Triple, Triple, #pitches, Pointer, #order)
+            -> status = image::transfer::with_host::<{ transfer::READ }>;
+        clEnqueueWriteImage(Handle<Queue>, Handle<Memory>, cl_bool, Triple, Triple, #pitches, Pointer, #order)
+            -> status = image::transfer::with_host::<{ transfer::WRITE }>;
+        clEnqueueCopyImage(Handle<Queue>, Handle<Memory>, Handle<Memory>, Triple, Triple, Triple, #order)
+            -> status = image::transfer::copy;
+        clEnqueueCopyImageToBuffer(Handle<Queue>, Handle<Memory>, Handle<Memory>, Triple, Triple, usize, #order)
+            -> status = image::transfer::copy_to_buffer;
+        clEnqueueCopyBufferToImage(Handle<Queue>, Handle<Memory>, Handle<Memory>, usize, Triple, Triple, #order)
+            -> status = image::transfer::copy_from_buffer;
+        clEnqueueFillImage(Handle<Queue>, Handle<Memory>, In<[u8; 4]>, Triple, Triple, #order)
+            -> status = image::transfer::fill;
+        clEnqueueMapImage(
+            Handle<Queue>, Handle<Memory>, cl_bool, cl_map_flags, Triple, Triple, Out<usize>, Out<usize>, #order
+        ) -> created = image::transfer::map;
 
-        clCreateSampler(Handle<Context>, #skip(cl_bool, cl_addressing_mode, cl_filter_mode)) -> created = image::create;
-        clCreateSamplerWithProperties(Handle<Context>, #skip(Pointer)) -> created = image::create;
-        clRetainSampler(#skip(Pointer)) -> status = sampler::invalid;
-        clReleaseSampler(#skip(Pointer)) -> status = sampler::invalid;
-        clGetSamplerInfo(#skip(Pointer, cl_sampler_info, usize, Pointer, Pointer)) -> status = sampler::invalid;
+        clCreateSampler(Handle<Context>, cl_bool, cl_addressing_mode, cl_filter_mode) -> created = sampler::create;
+        clCreateSamplerWithProperties(Handle<Context>, In<cl_sampler_properties>)
+            -> created = sampler::create_with_properties;
+        clRetainSampler(Handle<Sampler>) -> status = retain;
+        clReleaseSampler(Handle<Sampler>) -> status = release;
+        clGetSamplerInfo(Handle<Sampler>, cl_sampler_info, #answer) -> status = sampler::info;
 
         clCreateProgramWithSource(Handle<Context>, [Text], In<usize>) -> created = program::create_with_source;
         clCreateProgramWithBinary(Handle<Context>, [Handle<Device>], In<usize>, In<In<u8>>, Out<cl_int>)

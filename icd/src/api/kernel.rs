@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use scoria_translate::{AddressSpace, ImageAccess, Parameter, ParameterKind};
 
 use super::prelude::*;
-use super::{device, program};
+use super::{device, image, program};
 use crate::runtime::Argument;
 
 pub fn create(program: Handle<Program>, name: In<c_char>) -> Result<Arc<Kernel>> {
@@ -76,8 +76,17 @@ fn decode(context: &Context, parameter: &Parameter, size: usize, value: In<u8>) 
                 None => Err(error!(CL_INVALID_MEM_OBJECT, "the value is not a buffer of the kernel's context")),
             },
         },
-        ParameterKind::Image(_) => address().and(Err(error!(CL_INVALID_MEM_OBJECT, "the value is not an image"))),
-        ParameterKind::Sampler => address().and(Err(error!(CL_INVALID_SAMPLER, "the value is not a sampler"))),
+        ParameterKind::Image(parameter) => {
+            let memory = address()?.and_then(|address| context.memory_objects.find(address));
+            let memory = memory
+                .ok_or_else(|| error!(CL_INVALID_MEM_OBJECT, "the value is not an image of the kernel's context"))?;
+            image::check_argument(&memory, parameter)?;
+            Ok(Argument::Memory(Arc::downgrade(&memory)))
+        }
+        ParameterKind::Sampler => match address()?.and_then(|address| context.samplers.find(address)) {
+            Some(sampler) => Ok(Argument::Sampler(sampler.bits)),
+            None => Err(error!(CL_INVALID_SAMPLER, "the value is not a sampler of the kernel's context")),
+        },
     }
 }
 

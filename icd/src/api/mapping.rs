@@ -30,8 +30,18 @@ pub fn map_buffer(
     buffer::check_range(&memory, offset, size)?;
     ensure!(size > 0, CL_INVALID_VALUE, "the size is zero");
     check_flags(&memory, flags)?;
-    let mapping = Mapping::new(&memory, &queue.device, flags, offset, size)?;
-    order.enqueue_and_wait(&queue, blocking != CL_FALSE, mapping.map_command(&memory, &queue.device)?)?;
+    let mapping = Mapping::new(&memory, &queue.device, flags, [offset as u64, 0, 0], [size as u64, 1, 1])?;
+    enqueue(&queue, &memory, mapping, blocking, order)
+}
+
+pub fn enqueue(
+    queue: &Arc<Queue>,
+    memory: &Arc<Memory>,
+    mapping: Mapping,
+    blocking: cl_bool,
+    order: Order,
+) -> Result<*mut c_void> {
+    order.enqueue_and_wait(queue, blocking != CL_FALSE, mapping.map_command(memory, &queue.device)?)?;
     let pointer = mapping.host.pointer();
     memory.mappings.add(mapping);
     Ok(pointer)

@@ -64,7 +64,9 @@ pub fn check_host_access(memory: &Memory, direction: Direction) -> Result<()> {
 pub fn info(memory: Handle<Memory>, name: cl_mem_info, answer: Answer) -> Result<()> {
     let memory = memory.get()?;
     match name {
-        CL_MEM_TYPE => answer.write::<cl_mem_object_type>(CL_MEM_OBJECT_BUFFER),
+        CL_MEM_TYPE => answer.write::<cl_mem_object_type>(
+            memory.image().map_or(CL_MEM_OBJECT_BUFFER, |image| image.description.shape as _),
+        ),
         CL_MEM_FLAGS => answer.write::<cl_mem_flags>(memory.flags),
         CL_MEM_SIZE => answer.write::<usize>(memory.size),
         CL_MEM_HOST_PTR => answer.write(memory.host_memory.as_ref().map(HostMemory::pointer).unwrap_or_default()),

@@ -31,5 +31,5 @@ mod prelude {
 
     pub use super::boundary::*;
     pub use crate::error::{Error, Result};
-    pub use crate::runtime::{Context, Device, Event, Kernel, Memory, Platform, Program, Queue};
+    pub use crate::runtime::{Context, Device, Event, Kernel, Memory, Platform, Program, Queue, Sampler};
 }

@@ -9,6 +9,7 @@ use super::prelude::*;
 use super::{buffer, memory};
 use crate::runtime::Command;
 use crate::runtime::host_memory::{Direction, HostMemory};
+use crate::runtime::place::Place;
 use crate::runtime::region::Region;
 
 pub const READ: bool = true;
@@ -17,7 +18,7 @@ pub const WRITE: bool = false;
 /// The size of the widest type, `long16`.
 const MAX_PATTERN_BYTES: usize = 128;
 
-fn extent(region: In<[usize; 3]>) -> Result<[u64; 3]> {
+pub fn extent(region: In<[usize; 3]>) -> Result<[u64; 3]> {
     let region = region.required("region")?;
     ensure!(!region.contains(&0), CL_INVALID_VALUE, "the region {region:?} is empty");
     Ok(region.map(|size| size as u64))
@@ -66,9 +67,9 @@ impl HostTransfer {
         let host = unsafe { HostMemory::borrowed(self.pointer, size.cast_unsigned()) };
         let host = host.ok_or_else(|| error!(CL_INVALID_VALUE, "ptr is null"))?;
         memory::check_host_access(&memory, direction)?;
-        let buffer = memory.buffer(&queue.device)?;
+        let place = Place::Buffer(memory.buffer(&queue.device)?, region.layout);
         let command = Command::new(self.kind, [(memory.clone(), direction.access())], move |recorder| {
-            host.transfer(recorder, direction, host_region, &buffer, region.layout)
+            host.transfer(recorder, direction, host_region, &place)
         });
         order.enqueue_and_wait(&queue, self.blocking != CL_FALSE, command)
     }

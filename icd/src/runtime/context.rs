@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use scoria_vk_backend as backend;
 
 use super::notify::Destructors;
-use super::{Device, Header, Memory};
+use super::sampler::SharedSamplers;
+use super::{Device, Header, Memory, Sampler};
 use crate::error::Result;
 
 pub type Reporter = Box<dyn Fn(&str) + Send + Sync>;
@@ -22,6 +23,8 @@ pub struct Context {
     /// As the application gave them.
     pub properties: Vec<cl_context_properties>,
     pub memory_objects: Registry<Memory>,
+    pub samplers: Registry<Sampler>,
+    pub(super) shared_samplers: SharedSamplers,
     reporter: Option<Reporter>,
     migration: Mutex<()>,
     pub destructors: Destructors,
@@ -40,6 +43,8 @@ impl Context {
             backends,
             properties,
             memory_objects: Registry(RwLock::default()),
+            samplers: Registry(RwLock::default()),
+            shared_samplers: SharedSamplers::default(),
             reporter,
             migration: Mutex::default(),
             destructors: Destructors::default(),

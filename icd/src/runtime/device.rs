@@ -63,6 +63,10 @@ impl Device {
         self.probed.get_or_init(|| probe::refine(self, &self.declared))
     }
 
+    pub fn format_uses(&self, format: backend::Format) -> backend::FormatUses {
+        self.adapter.format_uses(format)
+    }
+
     pub fn has(&self, features: Features) -> bool {
         self.declared.has(features)
     }

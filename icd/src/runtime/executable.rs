@@ -7,9 +7,10 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use scoria_translate::{self as translate, BUFFER_ALIGNMENT, ENTRY_POINT, Shader, Variant};
-use scoria_vk_backend::{self as backend, Buffer, Pipeline, PipelineDescription, Placement};
+use scoria_vk_backend::{self as backend, Buffer, DescriptorKind, Pipeline, PipelineDescription, Placement};
 use smallvec::SmallVec;
 
+use super::image::binding;
 use super::{Context, Device};
 use crate::cache::{self, Entry};
 use crate::error::Result;
@@ -33,6 +34,7 @@ pub struct Executable {
 
 pub struct KernelShader {
     pub shader: Shader,
+    bindings: Vec<(u32, DescriptorKind)>,
     pipelines: Mutex<FxHashMap<Constants, Pipeline>>,
 }
 
@@ -63,7 +65,9 @@ impl Executable {
         if let Some(shader) = find(variant) {
             return Ok(shader);
         }
-        let shader = Arc::new(KernelShader { shader: self.translate(kernel, &variant)?, pipelines: Mutex::default() });
+        let shader = self.translate(kernel, &variant)?;
+        let bindings = binding::layout(&self.code.kernels()[kernel].signature, &shader.interface);
+        let shader = Arc::new(KernelShader { shader, bindings, pipelines: Mutex::default() });
         shaders.push((variant, shader.clone()));
         Ok(shader)
     }
@@ -109,7 +113,7 @@ impl Executable {
             entry_point: ENTRY_POINT,
             constants,
             push_constant_bytes: shader.shader.interface.pushed_bytes,
-            bindings: &[],
+            bindings: &shader.bindings,
         })?;
         pipelines.insert(constants.clone(), pipeline.clone());
         Ok(pipeline)

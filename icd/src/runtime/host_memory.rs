@@ -4,6 +4,7 @@ use std::ptr::NonNull;
 
 use scoria_vk_backend::{self as backend, Buffer, Layout, Placement, Recorder};
 
+use super::place::{Place, in_texels};
 use super::region::Region;
 use crate::error::Result;
 
@@ -94,31 +95,25 @@ impl HostMemory {
         unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.size) }.to_vec()
     }
 
-    /// Copies all of this memory into a buffer that no command uses yet, and returns when that is done.
-    pub fn upload(&self, device: &backend::Device, buffer: &Buffer) -> Result<()> {
-        if let Some(in_place) = Self::of(buffer) {
+    /// Copies `region` to a place that no command uses yet, and returns when that is done.
+    pub fn upload(&self, device: &backend::Device, region: Region, place: &Place) -> Result<()> {
+        if let Some(in_place) = place.buffer().and_then(Self::of) {
             in_place.copy_from(self);
             return Ok(());
         }
         let stream = device.stream();
-        let recorded = self.transfer_all(&mut stream.record(), Direction::ToDevice, buffer);
+        let recorded = self.transfer(&mut stream.record(), Direction::ToDevice, region, place);
         stream.finish()?;
         recorded
     }
 
-    /// Records a transfer of all of this memory from or to the start of `buffer`.
-    pub fn transfer_all(&self, recorder: &mut Recorder<'_>, direction: Direction, buffer: &Buffer) -> Result<()> {
-        self.transfer(recorder, direction, Region::linear(0, self.size), buffer, Layout::at(0))
-    }
-
-    /// Records a transfer between `region` here and the same extent in `buffer`.
+    /// Records a transfer between `region` here and the same extent at `place`.
     pub fn transfer(
         &self,
         recorder: &mut Recorder<'_>,
         direction: Direction,
         region: Region,
-        buffer: &Buffer,
-        buffer_layout: Layout,
+        place: &Place,
     ) -> Result<()> {
         let Region { layout, extent } = region;
         assert!(region.end().is_some_and(|end| end <= self.size as u64));
@@ -126,19 +121,27 @@ impl HostMemory {
             return Ok(());
         }
         // An application may bring a buffer's own host pointer up to date by a transfer, and that can be the same bytes.
-        let place = |start: NonNull<u8>, layout: Layout| {
+        let position = |start: NonNull<u8>, layout: Layout| {
             (start.addr().get() as u64 + layout.offset, layout.row_pitch, layout.slice_pitch)
         };
-        if buffer.mapped().is_some_and(|mapped| place(mapped, buffer_layout) == place(self.start, layout)) {
+        if let Place::Buffer(buffer, there) = place
+            && buffer.mapped().is_some_and(|mapped| position(mapped, *there) == position(self.start, layout))
+        {
             recorder.join_host_steps();
             return Ok(());
         }
         let start = self.start.as_ptr();
         // SAFETY: the range is within the memory, which its owner or the application keeps until the command ends.
         let recorded = unsafe {
-            match direction {
-                Direction::ToHost => recorder.read(buffer, buffer_layout, start, layout, extent),
-                Direction::ToDevice => recorder.write(buffer, buffer_layout, start, layout, extent),
+            match (place, direction) {
+                (Place::Buffer(buffer, at), Direction::ToHost) => recorder.read(buffer, *at, start, layout, extent),
+                (Place::Buffer(buffer, at), Direction::ToDevice) => recorder.write(buffer, *at, start, layout, extent),
+                (Place::Image(image, at), Direction::ToHost) => {
+                    recorder.read_image(image, *at, start, layout, in_texels(image, extent))
+                }
+                (Place::Image(image, at), Direction::ToDevice) => {
+                    recorder.write_image(image, *at, start, layout, in_texels(image, extent))
+                }
             }
         };
         if let Some(owner) = &self.owner {

@@ -35,6 +35,8 @@ pub enum Argument {
     Null,
     /// The size in bytes.
     Local(usize),
+    /// The `CLK_*` bits.
+    Sampler(u32),
 }
 
 impl KernelCode {

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::executable::{Constants, Executable, KernelShader};
 use super::grid::{self, Grid, Tile};
-
+use super::image::binding::{self, Bindings};
 use super::kernel::{KernelCode, local_argument_bytes};
 use super::{Argument, Command, Device, Kernel, Memory, Queue, Use, Work, printf};
 use crate::error::Result;
@@ -53,12 +53,13 @@ struct Launch {
     /// With the arguments in place. The implicit values are added when the launch is recorded.
     block: SmallVec<[u8; 256]>,
     buffers: SmallVec<[(Buffer, Access); 8]>,
+    bindings: Bindings,
     /// Present if the kernel prints.
     printf_ring: Option<Arc<printf::Ring>>,
 }
 
-/// For each parameter, the memory object that is its argument and that object's bytes on the device.
-type MemoryArguments = SmallVec<[Option<(Arc<Memory>, Buffer)>; 16]>;
+/// For each parameter, the memory object that is its argument and, of a buffer, its bytes on the device.
+type MemoryArguments = SmallVec<[Option<(Arc<Memory>, Option<Buffer>)>; 16]>;
 
 impl Launch {
     fn prepare(
@@ -92,11 +93,16 @@ impl Launch {
         let mut block = smallvec![0; interface.block_bytes as usize];
         let mut constants: Constants = WORK_GROUP_SIZE_IDS.into_iter().zip(local).collect();
         let mut local_bytes = u64::from(interface.local_memory_bytes);
-        let (mut buffers, mut uses) = (SmallVec::new(), SmallVec::new());
+        let (mut buffers, mut uses, mut bindings) = (SmallVec::new(), SmallVec::new(), Bindings::default());
+        for &(implicit, offset) in &interface.implicit {
+            if let Some(value) = binding::implicit_value(implicit, |index| Some(&*memory[index as usize].as_ref()?.0)) {
+                put(&mut block, offset, &value.to_le_bytes());
+            }
+        }
         for (index, (argument, memory)) in arguments.iter().flatten().zip(memory).enumerate() {
             match (interface.arguments[index], argument, memory) {
                 (Binding::Value { offset }, Argument::Value(bytes), _) => put(&mut block, offset, bytes),
-                (Binding::Buffer { offset, writes, .. }, _, Some((memory, buffer))) => {
+                (Binding::Buffer { offset, writes, .. }, _, Some((memory, Some(buffer)))) => {
                     put(&mut block, offset, &buffer.address().to_le_bytes());
                     let access = if writes { Access::Write } else { Access::Read };
                     buffers.push((buffer, access));
@@ -109,10 +115,17 @@ impl Launch {
                     local_bytes = local_bytes.saturating_add(bytes);
                     constants.push((size_id, bytes as u32));
                 }
+                (Binding::Image { writes, .. }, _, Some((memory, _))) => {
+                    let access = if writes { Access::Write } else { Access::Read };
+                    bindings.add_image(&memory, device, access)?;
+                    uses.push((memory, access));
+                }
+                (Binding::Sampler { bits_id }, Argument::Sampler(bits), _) => constants.push((bits_id, *bits)),
                 (Binding::Unused, ..) | (_, Argument::Null, _) => {}
                 _ => return Err(error!(CL_INVALID_KERNEL_ARGS, "argument {index} of `{name}` was released")),
             }
         }
+        bindings.add_samplers(interface, &arguments, &kernel.program.context, device)?;
         let limit = limits.local_memory_bytes;
         ensure!(
             local_bytes <= limit.into(),
@@ -128,7 +141,17 @@ impl Launch {
         }
         let pipeline = code.executable.pipeline(&shader, &constants)?;
         Ok((
-            Self { executable: code.executable.clone(), shader, pipeline, grid, groups, block, buffers, printf_ring },
+            Self {
+                executable: code.executable.clone(),
+                shader,
+                pipeline,
+                grid,
+                groups,
+                block,
+                buffers,
+                bindings,
+                printf_ring,
+            },
             uses,
         ))
     }
@@ -158,9 +181,11 @@ impl Launch {
             put(&mut self.block, offset, &value.to_le_bytes()[..implicit.size() as usize]);
         }
 
+        self.bindings.fill_twins(recorder)?;
         for tile in grid::tiles(self.groups, device.description().limits.work_group_count) {
             self.dispatch(recorder, tile, block_buffer.as_ref())?;
         }
+        self.bindings.write_twins_back(recorder)?;
 
         printf_buffer.map_or(Ok(()), |buffer| printf::print_after(recorder, &buffer, self.executable))
     }
@@ -186,7 +211,7 @@ impl Launch {
             push_constants: &self.block[..interface.pushed_bytes as usize],
             groups: tile.count,
             buffers: &self.buffers,
-            descriptors: &[],
+            descriptors: &self.bindings.descriptors,
             touches_everything: interface.touches_any_buffer,
         })?)
     }
@@ -200,14 +225,19 @@ fn memory_arguments(arguments: &[Option<Argument>], device: &Device) -> Result<M
     let resolve = |argument: &Option<Argument>| {
         let Some(Argument::Memory(memory)) = argument else { return None };
         let memory = memory.upgrade()?;
-        Some(memory.buffer(device).map(|buffer| (memory, buffer)))
+        let buffer = memory.is_buffer().then(|| memory.buffer(device)).transpose();
+        Some(buffer.map(|buffer| (memory, buffer)))
     };
     arguments.iter().map(|argument| resolve(argument).transpose()).collect()
 }
 
 fn are_disjoint(memory: &MemoryArguments) -> bool {
-    let mut ranges: SmallVec<[_; 16]> =
-        memory.iter().flatten().map(|(_, buffer)| (buffer.address(), buffer.address() + buffer.size())).collect();
+    let mut ranges: SmallVec<[_; 16]> = memory
+        .iter()
+        .flatten()
+        .filter_map(|(_, buffer)| buffer.as_ref())
+        .map(|buffer| (buffer.address(), buffer.address() + buffer.size()))
+        .collect();
     ranges.sort_unstable();
     ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0)
 }

@@ -3,13 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use opencl_sys::{
-    CL_COMMAND_MAP_BUFFER, CL_COMMAND_UNMAP_MEM_OBJECT, CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION,
-    CL_MEM_ALLOC_HOST_PTR, cl_map_flags,
+    CL_COMMAND_MAP_BUFFER, CL_COMMAND_MAP_IMAGE, CL_COMMAND_UNMAP_MEM_OBJECT, CL_MAP_READ,
+    CL_MAP_WRITE_INVALIDATE_REGION, CL_MEM_ALLOC_HOST_PTR, cl_map_flags,
 };
 use parking_lot::Mutex;
-use scoria_vk_backend::Access;
+use scoria_vk_backend::{Access, Layout};
 
 use super::host_memory::{Direction, HostMemory};
+use super::region::Region;
 use super::{Command, Device, Memory, Work};
 use crate::error::Result;
 
@@ -23,8 +24,10 @@ pub struct Mappings {
 #[derive(Clone)]
 pub struct Mapping {
     pub host: HostMemory,
-    offset: usize,
-    size: usize,
+    /// Where the mapped box lies in `host`.
+    region: Region,
+    /// Where it starts in the object.
+    origin: [u64; 3],
     flags: cl_map_flags,
 }
 
@@ -47,19 +50,37 @@ impl Mappings {
 }
 
 impl Mapping {
-    pub fn new(memory: &Memory, device: &Device, flags: cl_map_flags, offset: usize, size: usize) -> Result<Self> {
-        let (root, origin) = memory.root();
+    /// The first axis of `origin` and of `extent` counts bytes.
+    pub fn new(
+        memory: &Memory,
+        device: &Device,
+        flags: cl_map_flags,
+        origin: [u64; 3],
+        extent: [u64; 3],
+    ) -> Result<Self> {
+        let (root, offset) = memory.root();
+        let backend = root.context.backend(device);
         // With several devices the unmap may come on another, and each has memory of its own.
-        let in_place = HostMemory::of(&root.buffer(device)?).filter(|_| !root.context.has_several_devices());
-        let host = match root.host_memory.as_ref().or(in_place.as_ref()).or(root.mappings.pinned.get()) {
-            Some(whole) => whole.slice(origin + offset, size),
+        let in_place = root.place(device, [0; 3])?.buffer().and_then(HostMemory::of);
+        let in_place = in_place.filter(|_| !root.context.has_several_devices());
+        let whole = match root.host_memory.as_ref().or(in_place.as_ref()).or(root.mappings.pinned.get()) {
+            Some(whole) => whole,
             None if root.flags & CL_MEM_ALLOC_HOST_PTR != 0 => {
-                let whole = HostMemory::pinned(root.context.backend(device), root.size)?;
-                root.mappings.pinned.get_or_init(|| whole).slice(origin + offset, size)
+                let whole = HostMemory::pinned(backend, root.size)?;
+                root.mappings.pinned.get_or_init(|| whole)
             }
-            None => HostMemory::pinned(root.context.backend(device), size)?,
+            None => {
+                let host = HostMemory::pinned(backend, extent.iter().product::<u64>() as usize)?;
+                return Ok(Self { host, region: Region::packed(extent), origin, flags });
+            }
         };
-        Ok(Self { host, offset, size, flags })
+        let layout = memory.layout();
+        let host = whole.slice(offset + layout.advanced(origin).offset as usize, layout.span(extent) as usize);
+        Ok(Self { host, region: Region { layout, extent }, origin, flags })
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.region.layout
     }
 
     /// No flags at all mean reading and writing.
@@ -69,7 +90,8 @@ impl Mapping {
 
     pub fn map_command(&self, memory: &Arc<Memory>, device: &Device) -> Result<Command<impl Work + use<>>> {
         let copies = self.flags != CL_MAP_WRITE_INVALIDATE_REGION;
-        self.command(CL_COMMAND_MAP_BUFFER, memory, device, copies.then_some(Direction::ToHost))
+        let kind = if memory.is_buffer() { CL_COMMAND_MAP_BUFFER } else { CL_COMMAND_MAP_IMAGE };
+        self.command(kind, memory, device, copies.then_some(Direction::ToHost))
     }
 
     pub fn unmap_command(&self, memory: &Arc<Memory>, device: &Device) -> Result<Command<impl Work + use<>>> {
@@ -83,10 +105,10 @@ impl Mapping {
         device: &Device,
         direction: Option<Direction>,
     ) -> Result<Command<impl Work + use<>>> {
-        let (host, buffer) = (self.host.clone(), memory.buffer(device)?.slice(self.offset as u64, self.size as u64));
+        let (host, region, place) = (self.host.clone(), self.region, memory.place(device, self.origin)?);
         let access = direction.map_or(Access::Read, Direction::access);
         Ok(Command::new(kind, [(memory.clone(), access)], move |recorder| {
-            direction.map_or(Ok(()), |direction| host.transfer_all(recorder, direction, &buffer))
+            direction.map_or(Ok(()), |direction| host.transfer(recorder, direction, region, &place))
         }))
     }
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use opencl_sys::{CL_MEM_USE_HOST_PTR, cl_mem_flags, cl_mem_properties};
-use scoria_vk_backend::Buffer;
+use scoria_vk_backend::{Buffer, Layout};
 
 use super::host_memory::HostMemory;
+use super::image::{Description, Image};
 use super::mapping::Mappings;
 use super::notify::Destructors;
+use super::place::{Place, in_texels};
 use super::storage::Storage;
 use super::{Context, Device, Header};
 use crate::error::Result;
@@ -34,6 +36,7 @@ pub struct Memory {
 pub enum MemoryKind {
     Buffer,
     SubBuffer { parent: Arc<Memory>, origin: usize },
+    Image(Image),
 }
 
 /// What the application says of any new memory object.
@@ -67,7 +70,7 @@ impl Memory {
 
     pub fn new_buffer(request: MemoryRequest) -> Result<Arc<Self>> {
         let lends = request.flags & CL_MEM_USE_HOST_PTR != 0;
-        let storage = Storage::new(&request.context, request.size, request.contents.as_ref(), lends)?;
+        let storage = Storage::for_buffer(&request.context, request.size, request.contents.as_ref(), lends)?;
         Ok(Self::new(request, MemoryKind::Buffer, Some(storage)))
     }
 
@@ -75,6 +78,24 @@ impl Memory {
         let contents = parent.host_memory.as_ref().map(|memory| memory.slice(origin, size));
         let request = MemoryRequest { context: parent.context.clone(), flags, size, properties: Vec::new(), contents };
         Self::new(request, MemoryKind::SubBuffer { parent, origin }, None)
+    }
+
+    /// An image without a parent is allocated on the context's device `home`.
+    pub fn new_image(
+        request: MemoryRequest,
+        description: Description,
+        parent: Option<Arc<Self>>,
+        home: usize,
+    ) -> Result<Arc<Self>> {
+        let (context, contents) = (&request.context, request.contents.as_ref());
+        let own = description.for_backend(request.flags).filter(|_| parent.is_none());
+        let storage = own.map(|image| Storage::for_image(context, image, description.region(), contents, home));
+        let kind = MemoryKind::Image(Image::new(context, description, parent));
+        Ok(Self::new(request, kind, storage.transpose()?))
+    }
+
+    pub fn image(&self) -> Option<&Image> {
+        if let MemoryKind::Image(image) = &self.kind { Some(image) } else { None }
     }
 
     pub fn is_buffer(&self) -> bool {
@@ -86,6 +107,7 @@ impl Memory {
         match &self.kind {
             MemoryKind::Buffer => None,
             MemoryKind::SubBuffer { parent, origin } => Some((parent, *origin)),
+            MemoryKind::Image(image) => image.parent.as_ref().map(|parent| (parent, 0)),
         }
     }
 
@@ -101,9 +123,24 @@ impl Memory {
         self.root().0.storage.as_ref().expect("an object without a parent has storage")
     }
 
-    /// The object's bytes on `device`. They are current for a command that lists the object among its uses.
+    /// How the object's bytes lie in the host memory or the buffer that it was made from.
+    pub fn layout(&self) -> Layout {
+        self.image().map_or(Layout::at(0), |image| image.description.region().layout)
+    }
+
+    /// The bytes on `device` of an object whose root is a buffer. They are current for a command that lists the object
+    /// among its uses.
     pub fn buffer(&self, device: &Device) -> Result<Buffer> {
-        Ok(self.storage().copy(self.context.index_of(device))?.slice(self.root().1 as u64, self.size as u64))
+        let whole = self.storage().copy(self.context.index_of(device))?.buffer().expect("the root is a buffer");
+        Ok(whole.slice(self.root().1 as u64, self.size as u64))
+    }
+
+    /// The same for any object, from an origin whose first axis counts bytes.
+    pub fn place(&self, device: &Device, origin: [u64; 3]) -> Result<Place> {
+        Ok(match self.storage().copy(self.context.index_of(device))? {
+            Place::Buffer(..) => Place::Buffer(self.buffer(device)?, self.layout().advanced(origin)),
+            Place::Image(image, _) => Place::Image(image.clone(), in_texels(image, origin)),
+        })
     }
 }
 

@@ -8,17 +8,20 @@ pub mod grid;
 mod header;
 mod held;
 pub mod host_memory;
+pub mod image;
 mod kernel;
 pub mod launch;
 pub mod mapping;
 mod memory;
 pub mod notify;
+pub mod place;
 mod platform;
 mod printf;
 mod probe;
 pub mod program;
 mod queue;
 pub mod region;
+pub mod sampler;
 mod storage;
 mod target;
 
@@ -31,6 +34,7 @@ pub use memory::{Memory, MemoryKind, MemoryRequest};
 pub use platform::Platform;
 pub use program::Program;
 pub use queue::{Command, Queue, Use, Work};
+pub use sampler::Sampler;
 
 use crate::error::Error;
 

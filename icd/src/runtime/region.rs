@@ -15,6 +15,11 @@ impl Region {
         Self { layout: Layout::at(offset as u64), extent: [size as u64, 1, 1] }
     }
 
+    /// Without gaps.
+    pub fn packed(extent: [u64; 3]) -> Self {
+        Self { layout: Layout::packed(extent), extent }
+    }
+
     pub fn is_empty(self) -> bool {
         self.extent.contains(&0)
     }

@@ -4,16 +4,21 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 use scoria_translate::BUFFER_ALIGNMENT;
-use scoria_vk_backend::{self as backend, Access, Buffer, Placement, Point};
+use scoria_vk_backend::{self as backend, Access, ImageDescription, Placement, Point};
 
 use super::Context;
 use super::host_memory::{Direction, HostMemory};
-use crate::error::Result;
+use super::place::Place;
+use super::region::Region;
+use crate::error::{Error, Result};
 
 pub struct Storage {
-    size: usize,
+    /// In bytes, rows and slices.
+    extent: [u64; 3],
+    /// Absent for a buffer.
+    image: Option<ImageDescription>,
     /// One for each device of the context.
-    copies: Box<[(backend::Device, OnceLock<Buffer>)]>,
+    copies: Box<[(backend::Device, OnceLock<Place>)]>,
     /// Only kept up in a context with several devices.
     residence: Mutex<Residence>,
 }
@@ -26,12 +31,23 @@ struct Residence {
     uses: Vec<(usize, Point)>,
 }
 
+pub fn allocation_error(error: backend::Error, size: usize) -> Error {
+    match error {
+        backend::Error::OutOfDeviceMemory => error!(CL_MEM_OBJECT_ALLOCATION_FAILURE, "no room for {size} bytes"),
+        other => other.into(),
+    }
+}
+
 impl Storage {
+    fn empty(context: &Context, extent: [u64; 3], image: Option<ImageDescription>) -> Self {
+        let copies = context.devices.iter().map(|device| (context.backend(device).clone(), OnceLock::new())).collect();
+        Self { extent, image, copies, residence: Mutex::default() }
+    }
+
     /// Allocates on the context's first device, so that a lack of memory shows when the object is made. If the
     /// application `lends` the contents, they become the storage where that costs kernels no speed.
-    pub fn new(context: &Context, size: usize, contents: Option<&HostMemory>, lends: bool) -> Result<Self> {
-        let copies = context.devices.iter().map(|device| (context.backend(device).clone(), OnceLock::new())).collect();
-        let mut storage = Self { size, copies, residence: Mutex::default() };
+    pub fn for_buffer(context: &Context, size: usize, contents: Option<&HostMemory>, lends: bool) -> Result<Self> {
+        let mut storage = Self::empty(context, [size as u64, 1, 1], None);
         let Some(contents) = contents else {
             storage.copy(0)?;
             return Ok(storage);
@@ -43,27 +59,48 @@ impl Storage {
             && contents.pointer().addr().is_multiple_of(BUFFER_ALIGNMENT as usize)
             && let Some(buffer) = contents.import(device)
         {
-            storage.copies[0].1 = buffer.into();
+            storage.copies[0].1 = Place::from(buffer).into();
         } else {
-            contents.upload(device, storage.copy(0)?)?;
+            contents.upload(device, Region::linear(0, size), storage.copy(0)?)?;
         }
         storage.residence.get_mut().current.push((0, None));
         Ok(storage)
     }
 
-    /// The copy on the context's device `index`. Its address never changes, so a command can take it before its
-    /// contents are there.
-    pub fn copy(&self, index: usize) -> Result<&Buffer> {
-        let (device, slot) = &self.copies[index];
-        if let Some(buffer) = slot.get() {
-            return Ok(buffer);
+    /// Allocates on the context's device `home`. `region` is where the texels lie in `contents`.
+    pub fn for_image(
+        context: &Context,
+        image: ImageDescription,
+        region: Region,
+        contents: Option<&HostMemory>,
+        home: usize,
+    ) -> Result<Self> {
+        let mut storage = Self::empty(context, region.extent, Some(image));
+        let place = storage.copy(home)?;
+        if let Some(contents) = contents {
+            contents.upload(&storage.copies[home].0, region, place)?;
+            storage.residence.get_mut().current.push((home, None));
         }
-        let size = self.size;
-        let buffer = device.buffer(size as u64, Placement::Device).map_err(|error| match error {
-            backend::Error::OutOfDeviceMemory => error!(CL_MEM_OBJECT_ALLOCATION_FAILURE, "no room for {size} bytes"),
-            other => other.into(),
-        })?;
-        Ok(slot.get_or_init(|| buffer))
+        Ok(storage)
+    }
+
+    fn size(&self) -> usize {
+        self.extent.iter().product::<u64>() as usize
+    }
+
+    /// The copy on the context's device `index`. It never moves, so a command can take it before its contents are
+    /// there.
+    pub fn copy(&self, index: usize) -> Result<&Place> {
+        let (device, slot) = &self.copies[index];
+        if let Some(place) = slot.get() {
+            return Ok(place);
+        }
+        let place = match &self.image {
+            Some(image) => device.image(image).map(Place::from),
+            None => device.buffer(self.size() as u64, Placement::Device).map(Place::from),
+        };
+        let place = place.map_err(|error| allocation_error(error, self.size()))?;
+        Ok(slot.get_or_init(|| place))
     }
 
     /// Makes the copy on the device `index` current for a command, and returns the point that the command must wait for.
@@ -92,14 +129,15 @@ impl Storage {
     /// Moves the contents through host memory, unless there are none yet.
     fn record_move(&self, residence: &Residence, target: usize) -> Result<Option<Point>> {
         let Some((source, arrival)) = residence.current.first() else { return Ok(None) };
-        let host = HostMemory::pinned(&self.copies[*source].0, self.size)?;
+        let host = HostMemory::pinned(&self.copies[*source].0, self.size())?;
+        let whole = Region::packed(self.extent);
         let transfer = |index: usize, direction, inputs: &mut dyn Iterator<Item = &Point>| -> Result<Point> {
             let stream = self.copies[index].0.stream();
             let mut recorder = stream.record();
             for point in inputs {
                 recorder.wait_for(point)?;
             }
-            host.transfer_all(&mut recorder, direction, self.copy(index)?)?;
+            host.transfer(&mut recorder, direction, whole, self.copy(index)?)?;
             Ok(recorder.finish())
         };
         let read =

@@ -7,8 +7,10 @@ const ALWAYS: Features = Features::empty();
 
 /// Each extension with the features that it needs.
 const EXTENSIONS: &[(&str, Features)] = &[
+    ("cl_khr_3d_image_writes", Features::IMAGES),
     ("cl_khr_byte_addressable_store", ALWAYS),
     ("cl_khr_create_command_queue", ALWAYS),
+    ("cl_khr_depth_images", Features::IMAGES),
     ("cl_khr_device_uuid", ALWAYS),
     ("cl_khr_extended_versioning", ALWAYS),
     ("cl_khr_fp16", Features::FLOAT16),
@@ -16,6 +18,7 @@ const EXTENSIONS: &[(&str, Features)] = &[
     ("cl_khr_global_int32_base_atomics", ALWAYS),
     ("cl_khr_global_int32_extended_atomics", ALWAYS),
     ("cl_khr_icd", ALWAYS),
+    ("cl_khr_image2d_from_buffer", Features::IMAGES),
     ("cl_khr_int64_base_atomics", Features::INT64_ATOMICS),
     ("cl_khr_int64_extended_atomics", Features::INT64_ATOMICS),
     ("cl_khr_local_int32_base_atomics", ALWAYS),
@@ -24,11 +27,13 @@ const EXTENSIONS: &[(&str, Features)] = &[
 ];
 
 /// The same for the optional features of OpenCL C 3.0.
-const LANGUAGE_FEATURES: &[(&str, Features)] =
-    &[("__opencl_c_fp64", Features::FLOAT64), ("__opencl_c_int64", Features::INT64)];
-
-/// What the Vulkan device may have and the runtime cannot use.
-const UNUSED_FEATURES: Features = Features::IMAGES.union(Features::READ_WRITE_IMAGES);
+const LANGUAGE_FEATURES: &[(&str, Features)] = &[
+    ("__opencl_c_3d_image_writes", Features::IMAGES),
+    ("__opencl_c_fp64", Features::FLOAT64),
+    ("__opencl_c_images", Features::IMAGES),
+    ("__opencl_c_int64", Features::INT64),
+    ("__opencl_c_read_write_images", Features::IMAGES.union(Features::READ_WRITE_IMAGES)),
+];
 
 /// The flags of `$type` that have the names of those in `$flags`. The backend and the compiler do not know each other.
 macro_rules! same_named {
@@ -39,7 +44,7 @@ macro_rules! same_named {
 
 /// The target without the traits that only a probe finds.
 pub fn declared(description: &Description) -> Target {
-    let features = same_named!(Features, description.features) - UNUSED_FEATURES;
+    let features = same_named!(Features, description.features);
     let available = |table: &[(&str, Features)]| {
         table.iter().filter(|(_, needs)| features.contains(*needs)).map(|(name, _)| (*name).to_owned()).collect()
     };

@@ -1,0 +1,98 @@
+//! The images and samplers of a launch, as Vulkan descriptors.
+
+use scoria_translate::{
+    Binding, ImageAccess, ImageShape, Implicit, Interface, KernelSignature, ParameterKind, SamplerSource,
+};
+use scoria_vk_backend::{Access, Descriptor, DescriptorKind, Recorder};
+
+use super::ViewTarget;
+use crate::error::Result;
+use crate::runtime::place::Place;
+use crate::runtime::{Argument, Context, Device, Memory};
+
+/// A shader's bindings: its images in the order of the parameters, then its samplers.
+pub fn layout(signature: &KernelSignature, interface: &Interface) -> Vec<(u32, DescriptorKind)> {
+    let images = signature.parameters.iter().zip(&interface.arguments).filter_map(|(parameter, binding)| {
+        let (ParameterKind::Image(image), &Binding::Image { binding, .. }) = (parameter.kind, binding) else {
+            return None;
+        };
+        let kind = match (image.shape == ImageShape::LineBuffer, image.access == ImageAccess::ReadOnly) {
+            (false, true) => DescriptorKind::SampledImage,
+            (false, false) => DescriptorKind::StorageImage,
+            (true, true) => DescriptorKind::UniformTexels,
+            (true, false) => DescriptorKind::StorageTexels,
+        };
+        Some((binding, kind))
+    });
+    images.chain(interface.samplers.iter().map(|sampler| (sampler.binding, DescriptorKind::Sampler))).collect()
+}
+
+/// The value of `implicit` if it describes an image, whose argument `find` looks up.
+pub fn implicit_value<'a>(implicit: Implicit, find: impl Fn(u32) -> Option<&'a Memory>) -> Option<u32> {
+    let description = |index| Some(find(index)?.image()?.description);
+    match implicit {
+        Implicit::ImageChannelOrder(index) => Some(description(index)?.format.codes().image_channel_order),
+        Implicit::ImageChannelDataType(index) => Some(description(index)?.format.codes().image_channel_data_type),
+        Implicit::ImageSize(index, axis) => Some(description(index)?.extent[axis as usize] as u32),
+        _ => None,
+    }
+}
+
+/// Gathered in the order of [`layout`].
+#[derive(Default)]
+pub struct Bindings {
+    pub descriptors: Vec<Descriptor>,
+    twins: Vec<Twin>,
+}
+
+struct Twin {
+    texels: Place,
+    twin: Place,
+    extent: [u64; 3],
+    access: Access,
+}
+
+impl Bindings {
+    pub fn add_image(&mut self, memory: &Memory, device: &Device, access: Access) -> Result<()> {
+        let image = memory.image().expect("only an image is set for an image parameter");
+        let view = image.view(memory, device)?;
+        self.descriptors.push(match &view.target {
+            ViewTarget::Image(image) => Descriptor::Image(image.clone(), access),
+            ViewTarget::Texels(texels) => Descriptor::Texels(texels.clone(), access),
+        });
+        if let Some([texels, twin]) = view.twins.clone() {
+            self.twins.push(Twin { texels, twin, extent: image.description.region().extent, access });
+        }
+        Ok(())
+    }
+
+    pub fn add_samplers(
+        &mut self,
+        interface: &Interface,
+        arguments: &[Option<Argument>],
+        context: &Context,
+        device: &Device,
+    ) -> Result<()> {
+        for sampler in &interface.samplers {
+            let bits = match sampler.source {
+                SamplerSource::Literal(bits) => bits,
+                SamplerSource::Argument(index) => match arguments[index as usize] {
+                    Some(Argument::Sampler(bits)) => bits,
+                    _ => unreachable!("only a sampler is set for a sampler parameter"),
+                },
+            };
+            self.descriptors.push(Descriptor::Sampler(context.shared_sampler(device, bits, sampler.integer)?));
+        }
+        Ok(())
+    }
+
+    /// Even a twin that is only written is filled, since the kernel may write only some texels.
+    pub fn fill_twins(&self, recorder: &mut Recorder<'_>) -> Result<()> {
+        self.twins.iter().try_for_each(|twin| twin.texels.copy_to(recorder, &twin.twin, twin.extent))
+    }
+
+    pub fn write_twins_back(&self, recorder: &mut Recorder<'_>) -> Result<()> {
+        let mut written = self.twins.iter().filter(|twin| twin.access == Access::Write);
+        written.try_for_each(|twin| twin.twin.copy_to(recorder, &twin.texels, twin.extent))
+    }
+}

@@ -1,0 +1,200 @@
+//! Image formats: which there are, and how Vulkan holds each.
+//!
+//! Channels keep their order in memory. A sampled view has a swizzle that sorts them, and for other views, which Vulkan
+//! allows none, the built-in functions do.
+
+use std::fmt;
+
+use opencl_sys::*;
+use scoria_vk_backend::{Channel, Format as Vulkan, FormatUses, Swizzle};
+
+use crate::error::Result;
+
+/// What the bits of a channel mean.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Number {
+    Unorm,
+    Snorm,
+    Unsigned,
+    Signed,
+    Float,
+}
+
+/// The channels of a Vulkan format.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    R,
+    Rg,
+    Rgba,
+    Srgba,
+    /// Red, green and blue in one word.
+    Packed,
+}
+
+pub(super) struct Order {
+    code: cl_channel_order,
+    name: &'static str,
+    pub family: Family,
+    /// The component of a colour that each channel holds, by rising address or, in a packed word, rising bit.
+    pub components: &'static [usize],
+    swizzle: Swizzle,
+}
+
+pub(super) struct DataType {
+    code: cl_channel_type,
+    name: &'static str,
+    pub number: Number,
+    /// The width of every channel, or of each in a packed word.
+    pub bits: &'static [u32],
+    formats: &'static [(Family, Vulkan)],
+}
+
+macro_rules! orders {
+    ($($code:ident: $family:ident $components:tt, [$($channel:ident),+];)+) => {
+        &[$(Order {
+            code: $code,
+            name: stringify!($code),
+            family: Family::$family,
+            components: &$components,
+            swizzle: [$(Channel::$channel),+],
+        }),+]
+    };
+}
+
+macro_rules! data_types {
+    ($($code:ident: $number:ident $bits:tt, $($family:ident $format:ident),+;)+) => {
+        &[$(DataType {
+            code: $code,
+            name: stringify!($code),
+            number: Number::$number,
+            bits: &$bits,
+            formats: &[$((Family::$family, Vulkan::$format)),+],
+        }),+]
+    };
+}
+
+/// Every sampler's border is transparent black. An order without alpha has an opaque one, which its swizzle makes.
+const ORDERS: &[Order] = orders! {
+    CL_R: R [0], [R, ZERO, ZERO, ONE];
+    CL_RG: Rg [0, 1], [R, G, ZERO, ONE];
+    CL_RGBA: Rgba [0, 1, 2, 3], [R, G, B, A];
+    CL_BGRA: Rgba [2, 1, 0, 3], [B, G, R, A];
+    CL_DEPTH: R [0], [R, ZERO, ZERO, ONE];
+    CL_RGB: Packed [2, 1, 0], [R, G, B, ONE];
+    CL_INTENSITY: R [0], [R, R, R, R];
+    CL_LUMINANCE: R [0], [R, R, R, ONE];
+    CL_sRGBA: Srgba [0, 1, 2, 3], [R, G, B, A];
+    CL_sBGRA: Srgba [2, 1, 0, 3], [B, G, R, A];
+    CL_A: R [3], [ZERO, ZERO, ZERO, R];
+    CL_RA: Rg [0, 3], [R, ZERO, ZERO, G];
+    CL_ARGB: Rgba [3, 0, 1, 2], [G, B, A, R];
+    CL_ABGR: Rgba [3, 2, 1, 0], [A, B, G, R];
+};
+
+const DATA_TYPES: &[DataType] = data_types! {
+    CL_UNORM_INT8: Unorm [8], R R8_UNORM, Rg R8G8_UNORM, Rgba R8G8B8A8_UNORM, Srgba R8G8B8A8_SRGB;
+    CL_SNORM_INT8: Snorm [8], R R8_SNORM, Rg R8G8_SNORM, Rgba R8G8B8A8_SNORM;
+    CL_UNSIGNED_INT8: Unsigned [8], R R8_UINT, Rg R8G8_UINT, Rgba R8G8B8A8_UINT;
+    CL_SIGNED_INT8: Signed [8], R R8_SINT, Rg R8G8_SINT, Rgba R8G8B8A8_SINT;
+    CL_UNORM_INT16: Unorm [16], R R16_UNORM, Rg R16G16_UNORM, Rgba R16G16B16A16_UNORM;
+    CL_SNORM_INT16: Snorm [16], R R16_SNORM, Rg R16G16_SNORM, Rgba R16G16B16A16_SNORM;
+    CL_UNSIGNED_INT16: Unsigned [16], R R16_UINT, Rg R16G16_UINT, Rgba R16G16B16A16_UINT;
+    CL_SIGNED_INT16: Signed [16], R R16_SINT, Rg R16G16_SINT, Rgba R16G16B16A16_SINT;
+    CL_HALF_FLOAT: Float [16], R R16_SFLOAT, Rg R16G16_SFLOAT, Rgba R16G16B16A16_SFLOAT;
+    CL_UNSIGNED_INT32: Unsigned [32], R R32_UINT, Rg R32G32_UINT, Rgba R32G32B32A32_UINT;
+    CL_SIGNED_INT32: Signed [32], R R32_SINT, Rg R32G32_SINT, Rgba R32G32B32A32_SINT;
+    CL_FLOAT: Float [32], R R32_SFLOAT, Rg R32G32_SFLOAT, Rgba R32G32B32A32_SFLOAT;
+    CL_UNORM_SHORT_565: Unorm [5, 6, 5], Packed R5G6B5_UNORM_PACK16;
+    CL_UNORM_SHORT_555: Unorm [5, 5, 5], Packed A1R5G5B5_UNORM_PACK16;
+    CL_UNORM_INT_101010: Unorm [10, 10, 10], Packed A2R10G10B10_UNORM_PACK32;
+};
+
+/// The orders that an image made from another may have in place of that one's.
+const INTERCHANGEABLE: [[cl_channel_order; 2]; 3] = [[CL_RGBA, CL_sRGBA], [CL_BGRA, CL_sBGRA], [CL_R, CL_DEPTH]];
+
+/// A format that Vulkan has, though perhaps not on every device.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub(super) order: &'static Order,
+    pub(super) data_type: &'static DataType,
+    pub(super) vulkan: Vulkan,
+}
+
+impl Format {
+    pub fn all() -> impl Iterator<Item = Self> {
+        ORDERS.iter().flat_map(|order| DATA_TYPES.iter().filter_map(move |data_type| Self::pair(order, data_type)))
+    }
+
+    fn pair(order: &'static Order, data_type: &'static DataType) -> Option<Self> {
+        let is_allowed = match order.code {
+            CL_DEPTH => matches!(data_type.code, CL_UNORM_INT16 | CL_FLOAT),
+            CL_INTENSITY | CL_LUMINANCE => !matches!(data_type.number, Number::Signed | Number::Unsigned),
+            CL_BGRA | CL_ARGB | CL_ABGR => data_type.bits == [8],
+            _ => true,
+        };
+        let &(_, vulkan) = data_type.formats.iter().find(|(family, _)| is_allowed && *family == order.family)?;
+        Some(Self { order, data_type, vulkan })
+    }
+
+    pub fn from_codes(format: cl_image_format) -> Result<Self> {
+        let cl_image_format { image_channel_order: order, image_channel_data_type: data_type } = format;
+        let is_valid = match data_type {
+            CL_UNORM_SHORT_565 | CL_UNORM_SHORT_555 | CL_UNORM_INT_101010 => [CL_RGB, CL_RGBx].contains(&order),
+            CL_UNORM_INT_101010_2 => order == CL_RGBA,
+            _ => (CL_R..=CL_ABGR).contains(&order) && (CL_SNORM_INT8..=CL_FLOAT).contains(&data_type),
+        };
+        let named = format!("the channel order {order:#x} with the data type {data_type:#x}");
+        ensure!(is_valid, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "{named} is not a format");
+        let found = Self::all().find(|format| (format.order.code, format.data_type.code) == (order, data_type));
+        found.ok_or_else(|| error!(CL_IMAGE_FORMAT_NOT_SUPPORTED, "Vulkan has no format for {named}"))
+    }
+
+    pub fn codes(self) -> cl_image_format {
+        cl_image_format { image_channel_order: self.order.code, image_channel_data_type: self.data_type.code }
+    }
+
+    pub fn texel_bytes(self) -> u64 {
+        self.channel_bits().sum::<u32>().div_ceil(8).into()
+    }
+
+    pub(super) fn channel_bits(self) -> impl Iterator<Item = u32> {
+        self.data_type.bits.iter().copied().cycle().take(self.order.components.len())
+    }
+
+    pub fn is_depth(self) -> bool {
+        self.order.code == CL_DEPTH
+    }
+
+    pub(super) fn swizzle(self) -> Swizzle {
+        self.order.swizzle
+    }
+
+    /// The uses that give OpenCL's results, of those that a device has for the Vulkan format.
+    pub(super) fn faithful_uses(self) -> FormatUses {
+        // A kernel may not write sRGB, and a packed word's spare bits would be read as alpha.
+        match self.order.family {
+            Family::Srgba => FormatUses::SAMPLED,
+            Family::Packed => FormatUses::SAMPLED | FormatUses::STORAGE,
+            Family::R | Family::Rg | Family::Rgba => FormatUses::all(),
+        }
+    }
+
+    /// Whether an image of this format can be made from one of `other`.
+    pub fn can_view(self, other: Self) -> bool {
+        let orders = [self.order.code, other.order.code];
+        let is_paired = INTERCHANGEABLE.iter().any(|&[one, two]| orders == [one, two] || orders == [two, one]);
+        self.data_type.code == other.data_type.code && (is_paired || orders[0] == orders[1])
+    }
+}
+
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        (self.order.code, self.data_type.code) == (other.order.code, other.data_type.code)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.order.name, self.data_type.name)
+    }
+}

@@ -18,11 +18,6 @@ impl<'a> Call<'a> {
     fn written(&self, index: usize) -> &'a [Token] {
         self.arguments.get(index).map_or(&[], Vec::as_slice)
     }
-
-    /// Whether `, ## __VA_ARGS__` loses its comma. As in Clang's C99, an empty argument keeps it.
-    fn drops_comma(&self, index: usize) -> bool {
-        index == self.arguments.len() || (index == 0 && self.written(0).is_empty())
-    }
 }
 
 impl Preprocessor<'_> {
@@ -58,7 +53,10 @@ impl Preprocessor<'_> {
                     Operand::Argument(index)
                         if call.variadic == Some(index) && output[start - 1].is(Punctuator::Comma) =>
                     {
-                        output.truncate(output.len() - usize::from(call.drops_comma(index) && start == output.len()));
+                        // `, ## __VA_ARGS__` loses its comma if the arguments are omitted, though not if they are empty.
+                        if index == call.arguments.len() {
+                            output.pop();
+                        }
                     }
                     _ if start < output.len() => self.paste(output, start, call.start.offset(part.index)),
                     _ => {}

@@ -45,7 +45,7 @@ fn variadic_macros_follow_clang() {
     check_outputs(&[
         ("#define f(a, rest...) g(rest; a)\nf(1, 2, 3) f(1)", "g ( 2 , 3 ; 1 ) g ( ; 1 )"),
         ("#define f(a, ...) (a, ## __VA_ARGS__)\nf(1) f(1, 2, 3) f(1,)", "( 1 ) ( 1 , 2 , 3 ) ( 1 , )"),
-        ("#define f(...) (0, ## __VA_ARGS__)\nf() f(1)", "( 0 ) ( 0 , 1 )"),
+        ("#define f(...) (0, ## __VA_ARGS__)\nf() f(1)", "( 0 , ) ( 0 , 1 )"),
         ("#define f(a, ...) (a, ## __VA_ARGS__)\nf(1, f(2))", "( 1 , f ( 2 ) )"),
         ("#define E\n#define f(a, ...) a __VA_OPT__(, (__VA_ARGS__))\nf(1) f(2, E) f(3, 4)", "1 2 3 , ( 4 )"),
     ]);

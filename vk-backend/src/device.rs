@@ -32,6 +32,8 @@ pub(crate) struct RawDevice {
     functions: ash::Device,
     pub push_descriptors: Option<khr::push_descriptor::Device>,
     pub host_import: Option<ext::external_memory_host::Device>,
+    pub memory_descriptors: Option<khr::external_memory_fd::Device>,
+    pub semaphore_descriptors: Option<khr::external_semaphore_fd::Device>,
     pub calibration: Option<ext::calibrated_timestamps::Device>,
     lost: AtomicBool,
     pub physical: Arc<Physical>,
@@ -120,6 +122,10 @@ impl RawDevice {
                 .then(|| khr::push_descriptor::Device::new(instance, &functions)),
             host_import: has(Features::HOST_POINTER_IMPORT)
                 .then(|| ext::external_memory_host::Device::new(instance, &functions)),
+            memory_descriptors: has(Features::EXTERNAL_MEMORY)
+                .then(|| khr::external_memory_fd::Device::new(instance, &functions)),
+            semaphore_descriptors: has(Features::EXTERNAL_SEMAPHORES)
+                .then(|| khr::external_semaphore_fd::Device::new(instance, &functions)),
             calibration: has(Features::CALIBRATED_TIMESTAMPS)
                 .then(|| ext::calibrated_timestamps::Device::new(instance, &functions)),
             functions,

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::device::Owned;
+use crate::external::{OPAQUE_MEMORY, check_export};
 use crate::memory::Reservation;
 use crate::queue::Ticket;
-use crate::{Buffer, Device, Error, Format, FormatUses, Result, Swizzle};
+use crate::{Buffer, Device, Error, ExportedMemory, Format, FormatUses, Result, Swizzle};
 
 pub(crate) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     aspect_mask: vk::ImageAspectFlags::COLOR,
@@ -99,6 +100,29 @@ pub struct TexelView(pub(crate) Arc<(Owned<vk::BufferView>, Buffer)>);
 impl Device {
     /// The contents are undefined.
     pub fn image(&self, description: &ImageDescription) -> Result<Image> {
+        self.image_in(description, None, |image| {
+            // SAFETY: the image is this device's.
+            Reservation::for_image(self, unsafe { self.raw().get_image_memory_requirements(image) })
+        })
+    }
+
+    /// An image of optimal tiling that another API can import. The contents are undefined.
+    pub fn exported_image(&self, description: &ImageDescription) -> Result<(Image, ExportedMemory)> {
+        let mut exported = None;
+        let image = self.image_in(description, Some(OPAQUE_MEMORY), |image| {
+            let (reservation, memory) = Reservation::for_exported_image(self, image)?;
+            exported = Some(memory);
+            Ok(reservation)
+        })?;
+        Ok((image, exported.expect("the image has memory")))
+    }
+
+    fn image_in(
+        &self,
+        description: &ImageDescription,
+        handle_type: Option<vk::ExternalMemoryHandleTypeFlags>,
+        reserve: impl FnOnce(vk::Image) -> Result<Reservation>,
+    ) -> Result<Image> {
         let device = self.raw();
         let &ImageDescription { shape, format, uses, swizzle: [r, g, b, a], .. } = description;
         let (image_type, view_type) = shape.types();
@@ -120,11 +144,16 @@ impl Device {
             .tiling(vk::ImageTiling::OPTIMAL)
             .usage(usage);
         self.check_image(description, &info)?;
+        let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(handle_type.unwrap_or_default());
+        if let Some(handle_type) = handle_type {
+            check_export(device, self.external_support(&info, handle_type))?;
+        }
+        let info = if handle_type.is_some() { info.push_next(&mut external) } else { info };
 
         // SAFETY: the device supports such an image, and the reservation meets its requirements.
         let backing = unsafe {
             let image = Owned::new(device, device.create_image(&info, None))?;
-            let memory = Reservation::for_image(self, device.get_image_memory_requirements(image.handle))?;
+            let memory = reserve(image.handle)?;
             device.bind_image_memory(image.handle, memory.block.memory.handle, memory.offset)?;
             Arc::new(Backing { image, _memory: memory })
         };
@@ -175,6 +204,29 @@ impl Device {
         let bytes = crate::layout::volume(description.extent) * description.texel_bytes;
         let most = self.description().limits.buffer_bytes.min(limits.max_resource_size);
         if bytes > most { Err(Error::OutOfDeviceMemory) } else { Ok(()) }
+    }
+
+    fn external_support(
+        &self,
+        info: &vk::ImageCreateInfo<'_>,
+        handle_type: vk::ExternalMemoryHandleTypeFlags,
+    ) -> vk::ExternalMemoryProperties {
+        let physical = &self.raw().physical;
+        let mut external = vk::PhysicalDeviceExternalImageFormatInfo::default().handle_type(handle_type);
+        let query = vk::PhysicalDeviceImageFormatInfo2::default()
+            .format(info.format)
+            .ty(info.image_type)
+            .tiling(info.tiling)
+            .usage(info.usage)
+            .flags(info.flags)
+            .push_next(&mut external);
+        let mut support = vk::ExternalImageFormatProperties::default();
+        let mut answer = vk::ImageFormatProperties2::default().push_next(&mut support);
+        // SAFETY: the handle came from this instance.
+        let found = unsafe {
+            physical.instance.raw.get_physical_device_image_format_properties2(physical.raw, &query, &mut answer)
+        };
+        found.map(|()| support.external_memory_properties).unwrap_or_default()
     }
 
     /// The buffer's size is a multiple of the texel's, and within the limit on texels.

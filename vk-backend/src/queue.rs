@@ -62,7 +62,13 @@ impl Queue {
 
     /// Runs the commands after the submissions in `waits`. Those of this queue need no semaphore, since every command
     /// buffer ends with a barrier.
-    pub fn submit(&self, commands: Option<vk::CommandBuffer>, waits: &[Ticket]) -> Result<Ticket> {
+    pub fn submit(
+        &self,
+        commands: Option<vk::CommandBuffer>,
+        waits: &[Ticket],
+        binary_waits: &[vk::Semaphore],
+        binary_signals: &[vk::Semaphore],
+    ) -> Result<Ticket> {
         let device = &self.device;
         let (semaphores, values): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = waits
             .iter()
@@ -70,6 +76,7 @@ impl Queue {
                 Signal::Timeline(semaphore) if ticket.queue != self.index => Some((semaphore, ticket.number)),
                 _ => None,
             })
+            .chain(binary_waits.iter().map(|semaphore| (*semaphore, 0)))
             .unzip();
         let stages = SmallVec::<[_; 4]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, semaphores.len());
         let signal = match &self.timeline {
@@ -83,17 +90,19 @@ impl Queue {
 
         let mut submissions = self.submissions.lock();
         let number = submissions.1 + 1;
+        let timeline = self.timeline.as_ref().map(|timeline| (timeline.handle, number));
+        let (signals, signal_values): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
+            binary_signals.iter().map(|semaphore| (*semaphore, 0)).chain(timeline).unzip();
         let mut numbers = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&values)
-            .signal_semaphore_values(std::slice::from_ref(&number));
+            .signal_semaphore_values(&signal_values);
         let info = vk::SubmitInfo::default()
             .command_buffers(commands.as_slice())
             .wait_semaphores(&semaphores)
-            .wait_dst_stage_mask(&stages);
+            .wait_dst_stage_mask(&stages)
+            .signal_semaphores(&signals);
         let (info, fence) = match &signal {
-            Signal::Timeline(semaphore) => {
-                (info.signal_semaphores(std::slice::from_ref(semaphore)).push_next(&mut numbers), vk::Fence::null())
-            }
+            Signal::Timeline(_) => (info.push_next(&mut numbers), vk::Fence::null()),
             Signal::Fence(fence) => (info, fence.handle),
         };
         // SAFETY: the lock gives sole use of the queue, and the caller keeps the commands until the ticket is reached.

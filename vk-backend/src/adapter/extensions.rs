@@ -27,7 +27,9 @@ extensions! {
     BufferDeviceAddress: khr::buffer_device_address::NAME, vk::API_VERSION_1_2;
     CalibratedTimestamps: ext::calibrated_timestamps::NAME, NEVER_CORE;
     DriverProperties: khr::driver_properties::NAME, vk::API_VERSION_1_2;
+    ExternalMemoryFd: khr::external_memory_fd::NAME, NEVER_CORE;
     ExternalMemoryHost: ext::external_memory_host::NAME, NEVER_CORE;
+    ExternalSemaphoreFd: khr::external_semaphore_fd::NAME, NEVER_CORE;
     Float16Int8: khr::shader_float16_int8::NAME, vk::API_VERSION_1_2;
     FloatControls: khr::shader_float_controls::NAME, vk::API_VERSION_1_2;
     Maintenance4: khr::maintenance4::NAME, vk::API_VERSION_1_3;

@@ -39,11 +39,17 @@ bitflags! {
         const CALIBRATED_TIMESTAMPS = 1 << 18;
         /// The `LocalSizeId` execution mode.
         const LOCAL_SIZE_ID = 1 << 19;
+        /// Memory can be shared through file descriptors.
+        const EXTERNAL_MEMORY = 1 << 20;
+        /// Semaphores can be shared through file descriptors.
+        const EXTERNAL_SEMAPHORES = 1 << 21;
     }
 }
 
 /// The features that are an extension with no switch.
-const WHOLE_EXTENSIONS: [(Features, Extension); 3] = [
+const WHOLE_EXTENSIONS: [(Features, Extension); 5] = [
+    (Features::EXTERNAL_MEMORY, Extension::ExternalMemoryFd),
+    (Features::EXTERNAL_SEMAPHORES, Extension::ExternalSemaphoreFd),
     (Features::PUSH_DESCRIPTORS, Extension::PushDescriptor),
     (Features::HOST_POINTER_IMPORT, Extension::ExternalMemoryHost),
     (Features::CALIBRATED_TIMESTAMPS, Extension::CalibratedTimestamps),

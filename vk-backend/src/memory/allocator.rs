@@ -11,7 +11,7 @@ use super::block::{Block, Contents, buffer_memory_types};
 use super::buffer::MappedBuffers;
 use super::free_list::{FreeList, Place};
 use crate::device::RawDevice;
-use crate::{Device, Error, Placement, Result};
+use crate::{Device, Error, ExportedMemory, Placement, Result};
 
 /// Ranges are multiples of this, which is the most that Vulkan may ask of a texel view's offset.
 const GRANULE: u64 = 256;
@@ -49,7 +49,7 @@ struct Pool {
 pub(crate) struct Reservation {
     pub block: Arc<Block>,
     pub offset: u64,
-    /// The pool, and the range as its free list knows it. An imported block has no pool.
+    /// The pool, and the range as its free list knows it. An imported or exported block has no pool.
     origin: Option<(usize, Place, u64)>,
     pub device: Device,
 }
@@ -144,7 +144,13 @@ impl Reservation {
         Self::new(device, memory_type, Contents::Images, needs.size, needs.alignment.max(GRANULE))
     }
 
-    pub(super) fn imported(device: &Device, block: Block, offset: u64) -> Self {
+    pub fn for_exported_image(device: &Device, image: vk::Image) -> Result<(Self, ExportedMemory)> {
+        let (block, exported) = Block::export_image(device.raw(), image)?;
+        Ok((Self::whole(device, block, 0), exported))
+    }
+
+    /// A block of its own, from `offset` on.
+    pub(super) fn whole(device: &Device, block: Block, offset: u64) -> Self {
         Self { block: Arc::new(block), offset, origin: None, device: device.clone() }
     }
 

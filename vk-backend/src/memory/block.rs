@@ -6,7 +6,8 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::device::{Owned, RawDevice};
-use crate::{Error, Placement, Result};
+use crate::external::{OPAQUE_MEMORY, cannot_export, check_export};
+use crate::{Error, ExportedMemory, Placement, Result};
 
 const HOST_ALLOCATION: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
 
@@ -37,7 +38,7 @@ impl Block {
             let memory = Owned::new(device, unsafe { device.allocate_memory(&info.allocation_size(size), None) })?;
             return Ok(Self { buffer: None, memory, address: 0, mapped: None });
         };
-        let (buffer, needs) = create_buffer(device, size, false)?;
+        let (buffer, needs) = create_buffer(device, size, None)?;
         let mut block = Self::behind(device, buffer, info.allocation_size(needs.size))?;
         if mapped {
             // SAFETY: the type is host-visible, and the memory is not mapped yet.
@@ -55,7 +56,7 @@ impl Block {
         let mut properties = vk::MemoryHostPointerPropertiesEXT::default();
         // SAFETY: the extension is enabled, and the caller vouches for the pointer.
         unsafe { query(device.handle(), HOST_ALLOCATION, pointer.cast(), &mut properties) }.result()?;
-        let (buffer, needs) = create_buffer(device, size, true)?;
+        let (buffer, needs) = create_buffer(device, size, Some(HOST_ALLOCATION))?;
         let allowed = properties.memory_type_bits & needs.memory_type_bits;
         let memory_type = device.physical.memory.choose(allowed, Placement::Host, true);
         let mut source =
@@ -65,6 +66,50 @@ impl Block {
             .allocation_size(size)
             .push_next(&mut source);
         Ok(Self { mapped: NonNull::new(pointer), ..Self::behind(device, buffer, info)? })
+    }
+
+    /// A buffer alone, in memory that is exported.
+    pub(super) fn export_buffer(device: &Arc<RawDevice>, size: u64) -> Result<(Self, ExportedMemory)> {
+        let physical = &device.physical;
+        let query = vk::PhysicalDeviceExternalBufferInfo::default().usage(buffer_usage()).handle_type(OPAQUE_MEMORY);
+        let mut support = vk::ExternalBufferProperties::default();
+        // SAFETY: the handle came from this instance.
+        unsafe {
+            physical.instance.raw.get_physical_device_external_buffer_properties(physical.raw, &query, &mut support)
+        };
+        check_export(device, support.external_memory_properties)?;
+        let (buffer, needs) = create_buffer(device, size, Some(OPAQUE_MEMORY))?;
+        let owner = vk::MemoryDedicatedAllocateInfo::default().buffer(buffer.handle);
+        Self::export(device, needs, owner, |info| Self::behind(device, buffer, info))
+    }
+
+    /// The memory of an image alone, which was made for export. It is not bound yet.
+    pub(super) fn export_image(device: &Arc<RawDevice>, image: vk::Image) -> Result<(Self, ExportedMemory)> {
+        // SAFETY: the image is this device's.
+        let needs = unsafe { device.get_image_memory_requirements(image) };
+        Self::export(device, needs, vk::MemoryDedicatedAllocateInfo::default().image(image), |info| {
+            // SAFETY: `info` meets the image's requirements.
+            let memory = Owned::new(device, unsafe { device.allocate_memory(&info, None) })?;
+            Ok(Self { buffer: None, memory, address: 0, mapped: None })
+        })
+    }
+
+    fn export(
+        device: &RawDevice,
+        needs: vk::MemoryRequirements,
+        mut owner: vk::MemoryDedicatedAllocateInfo<'_>,
+        allocate: impl FnOnce(vk::MemoryAllocateInfo<'_>) -> Result<Self>,
+    ) -> Result<(Self, ExportedMemory)> {
+        let memory_type = device.physical.memory.choose(needs.memory_type_bits, Placement::Device, false);
+        let mut export = vk::ExportMemoryAllocateInfo::default().handle_types(OPAQUE_MEMORY);
+        let info = vk::MemoryAllocateInfo::default()
+            .memory_type_index(memory_type.ok_or_else(|| cannot_export("memory of a suitable type"))?)
+            .allocation_size(needs.size)
+            .push_next(&mut export)
+            .push_next(&mut owner);
+        let block = allocate(info)?;
+        let exported = ExportedMemory::of(device, &block, needs.size)?;
+        Ok((block, exported))
     }
 
     /// Allocates the memory of `buffer`.
@@ -88,24 +133,27 @@ impl Block {
 
 /// The memory types that buffers can have, which Vulkan makes the same for every size.
 pub(super) fn buffer_memory_types(device: &Arc<RawDevice>) -> Result<u32> {
-    Ok(create_buffer(device, 1, false)?.1.memory_type_bits)
+    Ok(create_buffer(device, 1, None)?.1.memory_type_bits)
+}
+
+fn buffer_usage() -> vk::BufferUsageFlags {
+    use vk::BufferUsageFlags as Usage;
+    Usage::TRANSFER_SRC
+        | Usage::TRANSFER_DST
+        | Usage::STORAGE_BUFFER
+        | Usage::UNIFORM_TEXEL_BUFFER
+        | Usage::STORAGE_TEXEL_BUFFER
+        | Usage::SHADER_DEVICE_ADDRESS
 }
 
 fn create_buffer(
     device: &Arc<RawDevice>,
     size: u64,
-    imported: bool,
+    handle_type: Option<vk::ExternalMemoryHandleTypeFlags>,
 ) -> Result<(Owned<vk::Buffer>, vk::MemoryRequirements)> {
-    use vk::BufferUsageFlags as Usage;
-    let usage = Usage::TRANSFER_SRC
-        | Usage::TRANSFER_DST
-        | Usage::STORAGE_BUFFER
-        | Usage::UNIFORM_TEXEL_BUFFER
-        | Usage::STORAGE_TEXEL_BUFFER
-        | Usage::SHADER_DEVICE_ADDRESS;
-    let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HOST_ALLOCATION);
-    let info = vk::BufferCreateInfo::default().size(size).usage(usage);
-    let info = if imported { info.push_next(&mut external) } else { info };
+    let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(handle_type.unwrap_or_default());
+    let info = vk::BufferCreateInfo::default().size(size).usage(buffer_usage());
+    let info = if handle_type.is_some() { info.push_next(&mut external) } else { info };
     // SAFETY: the size is not zero and within the device's limit.
     unsafe {
         let buffer = Owned::new(device, device.create_buffer(&info, None))?;

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::block::Block;
 use super::{BUFFER_ALIGNMENT, Placement, Reservation};
-use crate::{Device, Error, Result};
+use crate::{Device, Error, ExportedMemory, Result};
 
 /// A range of an allocation, which lives for as long as any range of it does.
 #[derive(Clone)]
@@ -65,7 +65,19 @@ impl Device {
         if !(block.address + offset).is_multiple_of(BUFFER_ALIGNMENT) {
             return Err(Error::Unsupported(format!("the host pointer is not aligned to {BUFFER_ALIGNMENT} bytes")));
         }
-        Ok(Buffer::new(Reservation::imported(self, block, offset), size, true))
+        Ok(Buffer::new(Reservation::whole(self, block, offset), size, true))
+    }
+
+    /// A buffer that another API can import. It is never mapped, and its contents are undefined.
+    pub fn exported_buffer(&self, size: u64) -> Result<(Buffer, ExportedMemory)> {
+        if size > self.description().limits.buffer_bytes {
+            return Err(Error::OutOfDeviceMemory);
+        }
+        let (block, exported) = Block::export_buffer(self.raw(), size.max(1).next_multiple_of(BUFFER_ALIGNMENT))?;
+        if !block.address.is_multiple_of(BUFFER_ALIGNMENT) {
+            return Err(Error::Unsupported(format!("exported memory is not aligned to {BUFFER_ALIGNMENT} bytes")));
+        }
+        Ok((Buffer::new(Reservation::whole(self, block, 0), size, false), exported))
     }
 
     /// The range of one of this device's mapped buffers that is this host memory.

@@ -7,6 +7,7 @@ mod free_list;
 mod types;
 
 pub(crate) use self::allocator::{Allocator, Reservation};
+pub(crate) use self::block::Block;
 pub use self::buffer::Buffer;
 pub(crate) use self::types::MemoryTypes;
 

@@ -6,6 +6,7 @@ use ash::vk::{self, AccessFlags, PipelineStageFlags as Stages};
 
 use super::Point;
 use super::descriptor_pools::DescriptorPools;
+use super::handover::Handover;
 use super::hazards::{Hazards, Touch};
 use crate::device::{Owned, RawDevice};
 use crate::queue::{Queue, Ticket};
@@ -34,6 +35,7 @@ pub(crate) struct Batch {
     pub(super) after_batch: u64,
     pub(super) host_waits: Vec<Point>,
     pub(super) device_waits: Vec<Ticket>,
+    pub(super) handover: Handover,
     /// Present once submitted, if there was anything to submit.
     pub(super) ticket: Option<Ticket>,
     submitted_at: u64,
@@ -67,6 +69,7 @@ impl Batch {
             after_batch: 0,
             host_waits: Vec::new(),
             device_waits: Vec::new(),
+            handover: Handover::default(),
             ticket: None,
             submitted_at: 0,
             timestamps: Vec::new(),
@@ -161,19 +164,22 @@ impl Batch {
     }
 
     pub(super) fn submit(&mut self, queue: &Queue) -> Result<()> {
+        let Handover { before, waits, signals, after } = std::mem::take(&mut self.handover);
         if self.recording {
             // A semaphore or fence makes nothing visible to the host: only a barrier does.
             self.barrier(true);
             // SAFETY: the command buffer is recording.
             unsafe { self.device.end_command_buffer(self.commands) }?;
-        } else if self.device_waits.is_empty() {
+        } else if self.device_waits.is_empty() && waits.is_empty() && signals.is_empty() {
             return Ok(());
         }
+        before.into_iter().try_for_each(|step| step())?;
         if !self.timestamps.is_empty() {
             self.submitted_at = host_time();
         }
-        self.ticket = Some(queue.submit(self.recording.then_some(self.commands), &self.device_waits)?);
-        Ok(())
+        self.ticket =
+            Some(queue.submit(self.recording.then_some(self.commands), &self.device_waits, &waits, &signals)?);
+        after.into_iter().try_for_each(|step| step())
     }
 
     /// Publishes the timestamps, none of them before `latest`, which it moves on. The GPU has finished the batch.
@@ -203,6 +209,7 @@ impl Batch {
         self.hazards.clear();
         self.host_waits.clear();
         self.device_waits.clear();
+        self.handover = Handover::default();
         self.timestamps.clear();
         self.host_steps.clear();
         self.retained.clear();

@@ -7,6 +7,7 @@ mod batch;
 mod copy;
 mod descriptor_pools;
 mod dispatch;
+mod handover;
 mod hazards;
 mod image_copy;
 mod recorder;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use self::batch::Batch;
 pub use self::dispatch::{Descriptor, Dispatch};
+pub use self::handover::Shared;
 pub use self::hazards::Access;
 pub use self::recorder::Recorder;
 pub(crate) use self::retire::RetireThread;

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod buffers;
+mod external;
 mod images;
 mod ordering;
 

@@ -1,0 +1,163 @@
+//! The application's share group, as seen from the private context and from the calling thread.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use scoria_vk_backend::Description as DeviceDescription;
+
+use crate::gl::{self, Gl, SyncHandle, queried};
+use crate::handover::SemaphorePair;
+use crate::window_system::Binding;
+use crate::worker::Worker;
+use crate::{Description, ErrorKind, Handles, Object, Result, describe};
+
+pub struct ShareGroup {
+    pub(crate) worker: Worker,
+    pub(crate) sharing: Sharing,
+    /// Those that no command is using.
+    pub(crate) semaphores: Mutex<Vec<SemaphorePair>>,
+    /// Hears of a copy that GL refused after its command was accepted.
+    pub(crate) log: fn(&str),
+    application_context: usize,
+    gl: Arc<Gl>,
+    binding: Arc<dyn Binding>,
+}
+
+/// What the GL driver can import, and from where.
+#[derive(Default)]
+pub(crate) struct Sharing {
+    pub memory: bool,
+    pub semaphores: bool,
+    device_uuids: Vec<[u8; 16]>,
+    driver_uuid: [u8; 16],
+}
+
+/// The calling thread's context.
+pub(crate) enum Current<'a> {
+    None,
+    Application(&'a Gl),
+    /// It may be of another share group, where our fences mean nothing.
+    Other(&'a Gl),
+}
+
+/// A fence of the share group.
+pub struct Fence {
+    group: Arc<ShareGroup>,
+    pub(crate) sync: SyncHandle,
+}
+
+impl Sharing {
+    fn query(gl: &Gl) -> Result<Self> {
+        if !gl.has_extension(c"GL_EXT_memory_object") {
+            return Ok(Self::default());
+        }
+        let device_uuid = |index| queried(|uuid| gl.GetUnsignedBytei_vEXT(gl::DEVICE_UUID_EXT, index, uuid));
+        Ok(Self {
+            memory: gl.has_extension(c"GL_EXT_memory_object_fd"),
+            semaphores: gl.has_extension(c"GL_EXT_semaphore_fd"),
+            device_uuids: (0..gl.integer(gl::NUM_DEVICE_UUIDS_EXT)).map(device_uuid).collect(),
+            driver_uuid: queried(|uuid| gl.GetUnsignedBytevEXT(gl::DRIVER_UUID_EXT, uuid)),
+        })
+    }
+}
+
+impl ShareGroup {
+    /// # Safety
+    /// The display is open, and stays so for as long as the group is used.
+    pub unsafe fn join(handles: Handles, log: fn(&str)) -> Result<Arc<Self>> {
+        let binding = handles.system.open()?;
+        // SAFETY: the caller vouches for the display.
+        let (worker, gl) = unsafe { Worker::start(binding.clone(), handles) }?;
+        let (sharing, semaphores) = (worker.run(Sharing::query)?, Mutex::default());
+        Ok(Arc::new(Self { worker, sharing, semaphores, log, application_context: handles.context, gl, binding }))
+    }
+
+    pub fn runs_on(&self, device: &DeviceDescription) -> bool {
+        self.sharing.device_uuids.contains(&device.device_uuid)
+    }
+
+    /// Whether GL may be given the device's memory. That it takes a certain object is only found out by trying.
+    pub fn check_import(&self, device: &DeviceDescription) -> Result<()> {
+        let unsupported = ErrorKind::Unsupported;
+        unsupported.unless(self.sharing.memory, "GL lacks GL_EXT_memory_object_fd")?;
+        unsupported.unless(self.runs_on(device), "GL runs on another device")?;
+        unsupported.unless(self.sharing.driver_uuid == device.driver_uuid, "GL and Vulkan have different drivers")
+    }
+
+    pub fn describe(&self, object: Object) -> Result<Description> {
+        // What the application has just specified reaches other contexts only after a flush.
+        if let Current::Application(gl) | Current::Other(gl) = self.current() {
+            gl.Flush();
+        }
+        Ok(Description { object, contents: self.worker.run(move |gl| describe::contents(gl, object))? })
+    }
+
+    pub fn has(&self, object: Object) -> bool {
+        match self.current() {
+            Current::Application(gl) => object.exists(gl),
+            _ => self.worker.run(move |gl| Ok(object.exists(gl))).unwrap_or(false),
+        }
+    }
+
+    pub(crate) fn current(&self) -> Current<'_> {
+        match self.binding.current_context() {
+            0 => Current::None,
+            context if context == self.application_context => Current::Application(&self.gl),
+            _ => Current::Other(&self.gl),
+        }
+    }
+
+    /// What an acquire must wait for, so that it comes after the commands of the calling thread's context.
+    pub fn fence_current_context(self: &Arc<Self>) -> Option<Fence> {
+        match self.current() {
+            Current::None => {}
+            Current::Application(gl) => return Some(self.adopt(gl.fence())),
+            Current::Other(gl) => gl.Finish(),
+        }
+        None
+    }
+
+    /// A fence of our own behind the application's `GLsync`, which may then be deleted at any time.
+    pub fn follow(self: &Arc<Self>, sync: usize) -> Result<Fence> {
+        if let Current::Application(gl) | Current::Other(gl) = self.current() {
+            gl.Flush();
+        }
+        let own = self.worker.run(move |gl| {
+            ErrorKind::Object.unless(gl.IsSync(sync) != 0, "the handle is not a sync object of the share group")?;
+            gl.order_after(sync);
+            Ok(gl.fence())
+        });
+        own.map(|sync| self.adopt(sync))
+    }
+
+    pub(crate) fn adopt(self: &Arc<Self>, sync: SyncHandle) -> Fence {
+        Fence { group: self.clone(), sync }
+    }
+}
+
+impl Drop for ShareGroup {
+    fn drop(&mut self) {
+        for SemaphorePair { name, .. } in self.semaphores.get_mut().drain(..) {
+            self.worker.post(move |gl| gl.DeleteSemaphoresEXT(gl::One::One, &name));
+        }
+    }
+}
+
+impl Fence {
+    /// Blocks. A context that is lost has no work left to wait for.
+    pub fn wait(&self) {
+        const SECOND: u64 = 1_000_000_000;
+        let sync = self.sync;
+        drop(self.group.worker.run(move |gl| {
+            while gl.ClientWaitSync(sync, 0, SECOND) == gl::TIMEOUT_EXPIRED {}
+            Ok(())
+        }));
+    }
+}
+
+impl Drop for Fence {
+    fn drop(&mut self) {
+        let sync = self.sync;
+        self.group.worker.post(move |gl| gl.DeleteSync(sync));
+    }
+}

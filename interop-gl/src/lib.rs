@@ -1,0 +1,26 @@
+//! Moves the contents of OpenGL objects to and from Vulkan memory.
+//!
+//! GL cannot export its objects, so each shared one has a twin: a GL object of our own that is either imported Vulkan
+//! memory or a stop on the way to the host. Copies between the two run in a private context of the application's
+//! share group, on a thread of its own, which leaves the application's GL state alone.
+
+mod copy;
+mod describe;
+mod error;
+mod format;
+mod gl;
+mod group;
+mod handover;
+mod link;
+mod object;
+mod twin;
+mod window_system;
+mod worker;
+
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Channels, Component, Format};
+pub use group::{Fence, ShareGroup};
+pub use handover::{Release, Transfer};
+pub use link::Link;
+pub use object::{Contents, Description, Object, Target};
+pub use window_system::{Handles, WindowSystem};

@@ -1,0 +1,220 @@
+//! The GL object of our own that an application's object is copied to and from.
+
+use std::os::fd::IntoRawFd;
+
+use scoria_vk_backend::ExportedMemory;
+
+use crate::ErrorKind::{self, Failed};
+use crate::copy::{self, Framebuffer, Method};
+use crate::gl::{self, Gl, One::One, queried};
+use crate::{Contents, Description, Format, Object, Result, Target};
+
+#[derive(Clone, Copy)]
+pub struct Twin {
+    original: Description,
+    pub own: Description,
+    method: Method,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    FromOriginal,
+    ToOriginal,
+}
+
+impl Twin {
+    /// A twin in Vulkan's memory, which is that of a buffer or an image like the original.
+    pub fn imported(gl: &Gl, original: Description, exported: ExportedMemory) -> Result<Self> {
+        let memory = queried(|name| gl.CreateMemoryObjectsEXT(One, name));
+        gl.MemoryObjectParameterivEXT(memory, gl::DEDICATED_MEMORY_OBJECT_EXT, &1);
+        // SAFETY: the descriptor is of Vulkan memory of this size, and becomes GL's.
+        unsafe {
+            gl.ImportMemoryFdEXT(
+                memory,
+                exported.size,
+                gl::HANDLE_TYPE_OPAQUE_FD_EXT,
+                exported.descriptor.into_raw_fd(),
+            )
+        };
+        let target = match original.object.target {
+            Target::Renderbuffer | Target::Rectangle | Target::CubeFace(_) => Target::Texture2D,
+            target => target,
+        };
+        let own = create(gl, original.contents, target, || match original.contents {
+            Contents::Bytes { size, .. } => gl.BufferStorageMemEXT(Target::Buffer.value(), size as isize, memory, 0),
+            Contents::Texels { format: Format { internal, .. }, extent: [width, height, depth] } => match target {
+                Target::Texture1D => gl.TexStorageMem1DEXT(target.value(), 1, internal, width, memory, 0),
+                Target::Texture1DArray => gl.TexStorageMem2DEXT(target.value(), 1, internal, width, depth, memory, 0),
+                Target::Texture2D => gl.TexStorageMem2DEXT(target.value(), 1, internal, width, height, memory, 0),
+                _ => gl.TexStorageMem3DEXT(target.value(), 1, internal, width, height, depth, memory, 0),
+            },
+        });
+        gl.DeleteMemoryObjectsEXT(One, &memory);
+        let twin = |method| Self { original, own, method };
+        let tried = |method| twin(method).try_copy(gl).map(|()| twin(method));
+        let result = gl.check(Failed, "import Vulkan's memory");
+        let result = result.and_then(|()| tried(Method::CopyImage).or_else(|_| tried(Method::Blit)));
+        // Vulkan may use the memory as soon as this returns.
+        gl.Finish();
+        result.inspect_err(|_| delete(gl, own.object))
+    }
+
+    /// A twin that the host can read and write, whatever the original's usage flags and format allow.
+    pub fn staging(gl: &Gl, original: Description) -> Result<Self> {
+        let attempt = |method, contents| {
+            let own = create(gl, contents, Target::Texture2DArray, || match contents {
+                // SAFETY: there is no data to read.
+                Contents::Bytes { size, .. } => unsafe {
+                    gl.BufferData(Target::Buffer.value(), size as isize, std::ptr::null(), gl::STREAM_READ);
+                },
+                Contents::Texels { format, extent: [width, height, depth] } => {
+                    gl.TexStorage3D(gl::TEXTURE_2D_ARRAY, 1, format.internal, width, height, depth);
+                }
+            });
+            let twin = Self { original, own, method };
+            let result = gl.check(Failed, "allocate a staging object").and_then(|()| twin.try_copy(gl));
+            result.and_then(|()| twin.try_transfers(gl)).map(|()| twin).inspect_err(|_| delete(gl, own.object))
+        };
+        match original.contents {
+            Contents::Texels { format, extent } if !format.is_depth() => {
+                attempt(Method::CopyImage, Contents::Texels { format: format.raw(), extent })
+                    .or_else(|_| attempt(Method::Blit, original.contents))
+            }
+            contents => attempt(Method::Blit, contents),
+        }
+    }
+
+    fn try_copy(self, gl: &Gl) -> Result<()> {
+        self.corner().copy(gl, Direction::FromOriginal);
+        gl.check(ErrorKind::Format, "copy an object of this kind and format")
+    }
+
+    fn try_transfers(self, gl: &Gl) -> Result<()> {
+        let mut bytes = vec![0; self.corner().own.contents.size()];
+        if gl.is_embedded() {
+            self.corner().read(gl, &mut bytes);
+        }
+        self.corner().write(gl, &bytes);
+        gl.check(ErrorKind::Format, "transfer this format to and from the host")
+    }
+
+    /// The first byte, or the first texel of each layer.
+    fn corner(mut self) -> Self {
+        match &mut self.own.contents {
+            Contents::Bytes { size, .. } => *size = 1,
+            Contents::Texels { extent, .. } => extent[..2].fill(1),
+        }
+        self
+    }
+
+    pub fn copy(self, gl: &Gl, direction: Direction) {
+        fn ordered<T>(direction: Direction, original: T, own: T) -> (T, T) {
+            if direction == Direction::FromOriginal { (original, own) } else { (own, original) }
+        }
+        match (self.original.contents, self.own.contents) {
+            (Contents::Bytes { buffer, offset, .. }, own) => {
+                let (from, to) = ordered(direction, (buffer, offset), (self.own.object.name, 0));
+                copy::bytes(gl, from, to, own.size());
+            }
+            (_, Contents::Texels { format, extent }) => {
+                let (from, to) = ordered(direction, self.original.object, self.own.object);
+                copy::texels(gl, self.method, from, to, format, extent);
+            }
+            (Contents::Texels { .. }, Contents::Bytes { .. }) => unreachable!("a twin is of its original's kind"),
+        }
+    }
+
+    /// Reads a staging twin.
+    pub fn read(self, gl: &Gl, bytes: &mut [u8]) {
+        let Description { object, contents } = self.own;
+        assert_eq!(bytes.len(), contents.size());
+        let target = object.target.value();
+        object.bound(gl, || match contents {
+            Contents::Bytes { size, .. } => {
+                let mapped = gl.MapBufferRange(target, 0, size as isize, gl::MAP_READ_BIT);
+                if !mapped.is_null() {
+                    // SAFETY: GL has mapped this many bytes.
+                    bytes.copy_from_slice(unsafe { std::slice::from_raw_parts(mapped, size) });
+                    gl.UnmapBuffer(target);
+                }
+            }
+            Contents::Texels { format, extent } if gl.is_embedded() => read_layers(gl, object, format, extent, bytes),
+            // SAFETY: `bytes` has room for the packed texture, which only this crate can change.
+            Contents::Texels { format, .. } => unsafe {
+                gl.GetTexImage(target, 0, format.layout(), format.data_type().0, bytes.as_mut_ptr());
+            },
+        });
+    }
+
+    /// Writes a staging twin.
+    pub fn write(self, gl: &Gl, bytes: &[u8]) {
+        let Description { object, contents } = self.own;
+        assert_eq!(bytes.len(), contents.size());
+        let (target, data) = (object.target.value(), bytes.as_ptr());
+        // SAFETY: `bytes` covers the packed contents.
+        object.bound(gl, || unsafe {
+            match contents {
+                Contents::Bytes { size, .. } => gl.BufferSubData(target, 0, size as isize, data),
+                Contents::Texels { format, extent: [width, height, depth] } => {
+                    gl.TexSubImage3D(
+                        target,
+                        0,
+                        0,
+                        0,
+                        0,
+                        width,
+                        height,
+                        depth,
+                        format.layout(),
+                        format.data_type().0,
+                        data,
+                    );
+                }
+            }
+        });
+    }
+}
+
+/// Makes a buffer, or a texture of this target, and calls `allocate` with it bound.
+fn create(gl: &Gl, contents: Contents, target: Target, allocate: impl FnOnce()) -> Description {
+    let is_buffer = matches!(contents, Contents::Bytes { .. });
+    let (target, generate): (_, fn(&Gl, _, &mut u32)) =
+        if is_buffer { (Target::Buffer, Gl::GenBuffers) } else { (target, Gl::GenTextures) };
+    let object = Object { target, name: queried(|name| generate(gl, One, name)), level: 0 };
+    object.bound(gl, || {
+        allocate();
+        if !is_buffer {
+            // An integer texture with the default filters is incomplete, and cannot be copied.
+            gl.TexParameteri(target.value(), gl::TEXTURE_MIN_FILTER, gl::NEAREST);
+            gl.TexParameteri(target.value(), gl::TEXTURE_MAG_FILTER, gl::NEAREST);
+        }
+    });
+    Description { object, contents }
+}
+
+pub fn delete(gl: &Gl, Object { target, name, .. }: Object) {
+    if target == Target::Buffer { gl.DeleteBuffers(One, &name) } else { gl.DeleteTextures(One, &name) }
+}
+
+/// OpenGL ES reads only from a framebuffer, and promises integers only as four channels of 32 bits.
+fn read_layers(gl: &Gl, texture: Object, format: Format, [width, height, depth]: [i32; 3], bytes: &mut [u8]) {
+    let framebuffer = Framebuffer::new(gl, gl::READ_FRAMEBUFFER, format);
+    let (data_type, component_bytes) = format.data_type();
+    let layer_bytes = bytes.len() / depth as usize;
+    for (layer, bytes) in (0..).zip(bytes.chunks_mut(layer_bytes)) {
+        framebuffer.attach(texture, layer);
+        if !format.is_integer() {
+            // SAFETY: `bytes` has room for the packed layer.
+            unsafe { gl.ReadPixels(0, 0, width, height, format.layout(), data_type, bytes.as_mut_ptr()) };
+            continue;
+        }
+        let mut wide = vec![[0u32; 4]; layer_bytes / format.texel_bytes()];
+        let wide_type = if matches!(data_type, gl::BYTE | gl::SHORT | gl::INT) { gl::INT } else { gl::UNSIGNED_INT };
+        // SAFETY: `wide` has four words for each texel.
+        unsafe { gl.ReadPixels(0, 0, width, height, gl::RGBA_INTEGER, wide_type, wide.as_mut_ptr().cast()) };
+        let values = wide.iter().flat_map(|texel| &texel[..format.channel_count()]);
+        for (component, value) in bytes.chunks_mut(component_bytes).zip(values) {
+            component.copy_from_slice(&value.to_le_bytes()[..component_bytes]);
+        }
+    }
+}

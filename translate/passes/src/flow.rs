@@ -73,7 +73,11 @@ impl Flow<'_> {
             {
                 let onward = onward.clone();
                 self.edge_counts[empty] -= 1;
-                self.edge_counts[onward.block] += usize::from(self.edge_counts[empty] != 0);
+                if self.edge_counts[empty] == 0 {
+                    self.body[empty].terminator = Terminator::Unreachable;
+                } else {
+                    self.edge_counts[onward.block] += 1;
+                }
                 self.body[block].terminator.edges_mut()[index] = onward;
             }
         }

@@ -20,6 +20,8 @@ mod scalarise;
 mod simplify;
 mod split;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod unroll;
 mod widen;
 

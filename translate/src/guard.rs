@@ -2,8 +2,7 @@
 
 use std::thread;
 
-/// Enough for the front end's nesting limits. Only the pages that are touched take memory.
-const STACK_BYTES: usize = 64 << 20;
+use scoria_opencl_c::STACK_BYTES;
 
 pub fn guarded<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
     thread::scope(|scope| {

@@ -15,9 +15,10 @@ mod pipeline;
 
 pub use binary::BinaryKind;
 pub use executable::{Executable, Kernel, link};
-pub use object::{Header, Object, compile, link_library};
+pub use object::{Object, compile, link_library};
 pub use pipeline::Dump;
 pub use scoria_interface::*;
+pub use scoria_opencl_c::Header;
 
 /// Differs between any two builds of the compiler that may translate differently.
 pub const COMPILER_BUILD: &str = env!("SCORIA_COMPILER_BUILD");

@@ -5,14 +5,10 @@ use std::sync::Arc;
 
 use scoria_interface::{Options, Standard, Switches, Target};
 use scoria_ir::Module;
+use scoria_opencl_c::{Compilation, Header};
 
 use crate::Outcome;
 use crate::guard::guarded;
-
-pub struct Header<'a> {
-    pub name: &'a str,
-    pub source: &'a [u8],
-}
 
 /// What it takes to compile a unit again.
 #[derive(Clone, Hash)]
@@ -30,8 +26,17 @@ pub struct Object {
 }
 
 pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options, target: &Target) -> Outcome<Object> {
-    let _ = (source, headers, options, target);
-    Outcome::from_errors(guarded(|| ()).and(Err("there is no front end".into())).map_err(|error| vec![error]))
+    let outcome = guarded(|| {
+        let Compilation { log, module, preprocessed } = scoria_opencl_c::compile(source, headers, options, target);
+        let result = module.map(|mut module| {
+            scoria_library::link(&mut module, options, target);
+            let Options { standard, switches, .. } = *options;
+            let recipe = Recipe { standard, switches, preprocessed: preprocessed.into() };
+            Object { recipes: vec![recipe], module, target: target.clone() }
+        });
+        Outcome { log, result }
+    });
+    outcome.unwrap_or_else(|error| Outcome::from_errors(Err(vec![error])))
 }
 
 /// Symbols may stay undefined. The link options only permit optimisations, and none is taken.

@@ -28,5 +28,8 @@ pub fn run(
         (pass.run)(&mut body, context);
         after(pass.name, &body);
     }
-    Err("there is no emitter".into())
+    let layout = scoria_legalise::legalise(&mut body, context, &mut after)?;
+    scoria_structurise::structurise(&mut body);
+    after("structurise", &body);
+    Ok(Shader { spirv: scoria_emit::emit(&body, &layout, context.target), interface: layout.interface })
 }

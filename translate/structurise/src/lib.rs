@@ -12,6 +12,7 @@ mod terminators;
 mod variables;
 
 use scoria_ir::Body;
+pub use terminators::switch_on_word;
 
 /// Afterwards every `Branch` and `Switch` heads a selection or leaves a loop, every `Switch` is on an `i32`, and no
 /// block has two edges to the same block.

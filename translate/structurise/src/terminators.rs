@@ -18,7 +18,8 @@ pub fn simplify(body: &mut Body) {
     }
 }
 
-fn switch_on_word(body: &mut Body, block: Block) {
+/// Makes the block's terminator, if it is a switch, one on an `i32`.
+pub fn switch_on_word(body: &mut Body, block: Block) {
     let mut terminator = std::mem::take(&mut body[block].terminator);
     if let Terminator::Switch { selector, cases, .. } = &mut terminator {
         let mut builder = Builder::new(body, block);

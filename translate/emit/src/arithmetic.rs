@@ -1,0 +1,121 @@
+//! Arithmetic, comparisons and conversions.
+
+use scoria_ir::{Alu, Flags, Type, Value};
+use spirv::{Decoration, GlslStd450Op as Extended, Op as Code};
+
+use crate::Emitter;
+use crate::module::Id;
+
+enum Form {
+    Core(Code),
+    Extended(Extended),
+}
+
+/// The one instruction that does `alu` to operands like `last`.
+fn form(alu: Alu, last: Type) -> Form {
+    use Alu::*;
+    let logical = |of_booleans, of_integers| Form::Core(if last.is_bool() { of_booleans } else { of_integers });
+    match alu {
+        Add => Form::Core(Code::IAdd),
+        Sub => Form::Core(Code::ISub),
+        Mul => Form::Core(Code::IMul),
+        SDiv => Form::Core(Code::SDiv),
+        UDiv => Form::Core(Code::UDiv),
+        URem => Form::Core(Code::UMod),
+        SMin => Form::Extended(Extended::SMin),
+        SMax => Form::Extended(Extended::SMax),
+        UMin => Form::Extended(Extended::UMin),
+        UMax => Form::Extended(Extended::UMax),
+        Shl => Form::Core(Code::ShiftLeftLogical),
+        LShr => Form::Core(Code::ShiftRightLogical),
+        AShr => Form::Core(Code::ShiftRightArithmetic),
+        And => logical(Code::LogicalAnd, Code::BitwiseAnd),
+        Or => logical(Code::LogicalOr, Code::BitwiseOr),
+        Xor => logical(Code::LogicalNotEqual, Code::BitwiseXor),
+        Not => logical(Code::LogicalNot, Code::Not),
+        CountOnes => Form::Core(Code::BitCount),
+        FAdd => Form::Core(Code::FAdd),
+        FSub => Form::Core(Code::FSub),
+        FMul => Form::Core(Code::FMul),
+        FDiv => Form::Core(Code::FDiv),
+        FMin => Form::Extended(Extended::NMin),
+        FMax => Form::Extended(Extended::NMax),
+        Fma => Form::Extended(Extended::Fma),
+        FNeg => Form::Core(Code::FNegate),
+        FAbs => Form::Extended(Extended::FAbs),
+        Floor => Form::Extended(Extended::Floor),
+        Ceil => Form::Extended(Extended::Ceil),
+        Trunc => Form::Extended(Extended::Trunc),
+        RoundEven => Form::Extended(Extended::RoundEven),
+        Sqrt => Form::Extended(Extended::Sqrt),
+        Rsqrt => Form::Extended(Extended::InverseSqrt),
+        Exp2 => Form::Extended(Extended::Exp2),
+        Log2 => Form::Extended(Extended::Log2),
+        Sin => Form::Extended(Extended::Sin),
+        Cos => Form::Extended(Extended::Cos),
+        Eq => logical(Code::LogicalEqual, Code::IEqual),
+        Ne => logical(Code::LogicalNotEqual, Code::INotEqual),
+        SLt => Form::Core(Code::SLessThan),
+        SLe => Form::Core(Code::SLessThanEqual),
+        ULt => Form::Core(Code::ULessThan),
+        ULe => Form::Core(Code::ULessThanEqual),
+        FEq => Form::Core(Code::FOrdEqual),
+        FNe => Form::Core(Code::FUnordNotEqual),
+        FLt => Form::Core(Code::FOrdLessThan),
+        FLe => Form::Core(Code::FOrdLessThanEqual),
+        Select => Form::Core(Code::Select),
+        Truncate | ZeroExtend => Form::Core(Code::UConvert),
+        SignExtend => Form::Core(Code::SConvert),
+        FConvert => Form::Core(Code::FConvert),
+        SToF => Form::Core(Code::ConvertSToF),
+        UToF => Form::Core(Code::ConvertUToF),
+        FToS => Form::Core(Code::ConvertFToS),
+        FToU => Form::Core(Code::ConvertFToU),
+        Bitcast => Form::Core(Code::Bitcast),
+        SRem | SMulHigh | UMulHigh | LeadingZeros | TrailingZeros | PointerToInt | IntToPointer | SpaceCast => {
+            unreachable!("`{alu}` is not one instruction")
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(crate) fn arithmetic(&mut self, value: Value, alu: Alu, flags: Flags, args: &[Id]) {
+        let ty = self.body.ty(value);
+        let last = self.body.ty(self.body[value].args[args.len() - 1]);
+        let (type_id, extended) = (self.module.ty(ty), self.module.extended);
+        match alu {
+            Alu::ZeroExtend | Alu::SignExtend if last.is_bool() => {
+                let truth = if alu == Alu::ZeroExtend { 1 } else { ty.mask() };
+                let [truth, zero] = [truth, 0].map(|bits| self.module.constant(ty, bits));
+                self.define(value, Code::Select, &[args[0], truth, zero]);
+            }
+            Alu::SMulHigh | Alu::UMulHigh => {
+                let code = if alu == Alu::SMulHigh { Code::SMulExtended } else { Code::UMulExtended };
+                let halves = self.module.shared_type(Code::TypeStruct, &[type_id, type_id]);
+                let product = self.module.compute(code, halves, args);
+                self.define(value, Code::CompositeExtract, &[product, 1]);
+            }
+            // Both searches give -1 for zero.
+            Alu::LeadingZeros => {
+                let bit = self.module.compute(Code::ExtInst, type_id, &[extended, Extended::FindUMsb as u32, args[0]]);
+                let top = self.module.word(31);
+                self.define(value, Code::ISub, &[top, bit]);
+            }
+            Alu::TrailingZeros => {
+                let bit = self.module.compute(Code::ExtInst, type_id, &[extended, Extended::FindILsb as u32, args[0]]);
+                let width = self.module.word(32);
+                self.define(value, Code::ExtInst, &[extended, Extended::UMin as u32, bit, width]);
+            }
+            _ => match form(alu, last) {
+                Form::Core(code) => self.define(value, code, args),
+                Form::Extended(code) => self.define(value, Code::ExtInst, &[&[extended, code as u32], args].concat()),
+            },
+        }
+        // Without this a driver may reassociate, and not only fuse. What may be fused already is.
+        let rounds = matches!(alu, Alu::FAdd | Alu::FSub | Alu::FMul | Alu::FDiv | Alu::Fma | Alu::FNeg);
+        if rounds && !flags.contains(Flags::REASSOCIATE) {
+            let id = self.id(value);
+            self.module.decorate(id, Decoration::NoContraction, &[]);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Replaces the arithmetic that Vulkan lacks or leaves undefined.
+
+use scoria_ir::{Alu, Body, Builder, Op, Type, Value};
+
+use crate::Kernel;
+use crate::build::bits::regroup;
+
+pub fn run(body: &mut Body, _: &mut Kernel) {
+    body.rewrite(|builder, value| {
+        let Op::Alu(alu, _) = builder.body[value].op else { return None };
+        let (ty, args) = (builder.ty(value), builder.body[value].args.clone());
+        match alu {
+            // Vulkan's is undefined for negative operands.
+            Alu::SRem => {
+                let quotient = builder.alu(Alu::SDiv, &args);
+                let multiple = builder.alu(Alu::Mul, &[quotient, args[1]]);
+                Some(builder.alu(Alu::Sub, &[args[0], multiple]))
+            }
+            _ if ty == Type::I32 => None,
+            Alu::CountOnes | Alu::LeadingZeros | Alu::TrailingZeros => {
+                let count = count_bits(builder, alu, args[0]);
+                Some(builder.resize(ty, count, false))
+            }
+            Alu::SMulHigh | Alu::UMulHigh if ty == Type::I64 => {
+                Some(long_high_product(builder, [args[0], args[1]], alu == Alu::SMulHigh))
+            }
+            Alu::SMulHigh | Alu::UMulHigh => {
+                let factors = [args[0], args[1]].map(|arg| builder.resize(Type::I32, arg, alu == Alu::SMulHigh));
+                let product = builder.alu(Alu::Mul, &factors);
+                let high = builder.alu_constant(Alu::LShr, product, ty.bits().into());
+                Some(builder.resize(ty, high, false))
+            }
+            _ => None,
+        }
+    });
+}
+
+/// Vulkan counts bits only in words. The result is one.
+fn count_bits(builder: &mut Builder<'_>, alu: Alu, value: Value) -> Value {
+    let bits = u64::from(builder.ty(value).bits());
+    if bits < 32 {
+        let word = builder.resize(Type::I32, value, false);
+        let count = builder.alu(alu, &[word]);
+        return match alu {
+            Alu::LeadingZeros => builder.alu_constant(Alu::Sub, count, 32 - bits),
+            _ => builder.alu_constant(Alu::UMin, count, bits),
+        };
+    }
+    let words = regroup(builder, &[value], Type::I32);
+    let counts = [words[0], words[1]].map(|word| builder.alu(alu, &[word]));
+    let sum = builder.alu(Alu::Add, &counts);
+    if alu == Alu::CountOnes {
+        return sum;
+    }
+    let first = usize::from(alu == Alu::LeadingZeros);
+    let goes_on = builder.alu_constant(Alu::Eq, words[first], 0);
+    builder.select(goes_on, sum, counts[first])
+}
+
+/// From products of words, since drivers differ in whether they have this for 64 bits.
+fn long_high_product(builder: &mut Builder<'_>, factors: [Value; 2], is_signed: bool) -> Value {
+    let halves = |builder: &mut Builder<'_>, value| {
+        [builder.alu_constant(Alu::And, value, u32::MAX.into()), builder.alu_constant(Alu::LShr, value, 32)]
+    };
+    let multiply_add = |builder: &mut Builder<'_>, a, b, addend| {
+        let product = builder.alu(Alu::Mul, &[a, b]);
+        builder.alu(Alu::Add, &[product, addend])
+    };
+    let [a, b] = factors.map(|factor| halves(builder, factor));
+    let lowest = builder.alu(Alu::Mul, &[a[0], b[0]]);
+    let carry = builder.alu_constant(Alu::LShr, lowest, 32);
+    let first = multiply_add(builder, a[1], b[0], carry);
+    let [first_low, first_high] = halves(builder, first);
+    let second = multiply_add(builder, a[0], b[1], first_low);
+    let second_high = builder.alu_constant(Alu::LShr, second, 32);
+    let carries = builder.alu(Alu::Add, &[first_high, second_high]);
+    let mut high = multiply_add(builder, a[1], b[1], carries);
+    if is_signed {
+        // Read as unsigned, a negative factor is 2⁶⁴ too large, which adds the other factor to the high half.
+        for side in 0..2 {
+            let sign = builder.alu_constant(Alu::AShr, factors[side], 63);
+            let excess = builder.alu(Alu::And, &[sign, factors[1 - side]]);
+            high = builder.alu(Alu::Sub, &[high, excess]);
+        }
+    }
+    high
+}

@@ -1,0 +1,5 @@
+//! Pieces of IR that several stages build.
+
+pub mod bits;
+pub mod control;
+pub mod retype;

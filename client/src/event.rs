@@ -29,6 +29,18 @@ impl Event {
         unsafe { call!(clWaitForEvents(1, &self.0)) }
     }
 
+    /// Has the driver call `observer` with the event's final status.
+    pub fn on_end<F: FnOnce(cl_int) + Send + 'static>(&self, observer: F) -> Result<()> {
+        extern "C" fn notify<F: FnOnce(cl_int)>(_: cl_event, status: cl_int, observer: *mut std::ffi::c_void) {
+            // SAFETY: it is the box below, and the driver calls once.
+            let observer = unsafe { Box::from_raw(observer.cast::<F>()) };
+            observer(status);
+        }
+        let observer = Box::into_raw(Box::new(observer)).cast();
+        // SAFETY: the event is valid, and the data is what the callback takes.
+        unsafe { call!(clSetEventCallback(self.0, CL_COMPLETE, Some(notify::<F>), observer)) }
+    }
+
     /// In nanoseconds.
     pub fn timestamp(&self, name: cl_profiling_info) -> Result<u64> {
         // SAFETY: `query` gives room for the size that it names.

@@ -112,6 +112,38 @@ impl Queue {
         unsafe { call!(clEnqueueReadBuffer(self.0, buffer.raw(), CL_TRUE, offset, size, data, 0, null(), null_mut())) }
     }
 
+    /// # Safety
+    /// `data` stays valid and unchanged until the event ends.
+    pub unsafe fn start_write<T: Pod>(
+        &self,
+        buffer: &Memory,
+        offset: usize,
+        data: &[T],
+        waits: &[Event],
+    ) -> Result<Event> {
+        let (size, data) = (size_of_val(data), data.as_ptr().cast());
+        // SAFETY: the caller's promise.
+        with_event(waits, |count, waits, event| unsafe {
+            call!(clEnqueueWriteBuffer(self.0, buffer.raw(), CL_FALSE, offset, size, data, count, waits, event))
+        })
+    }
+
+    /// # Safety
+    /// `data` stays valid and unused until the event ends.
+    pub unsafe fn start_read<T: Pod>(
+        &self,
+        buffer: &Memory,
+        offset: usize,
+        data: &mut [T],
+        waits: &[Event],
+    ) -> Result<Event> {
+        let (size, data) = (size_of_val(data), data.as_mut_ptr().cast());
+        // SAFETY: the caller's promise, and any bits are a `T`.
+        with_event(waits, |count, waits, event| unsafe {
+            call!(clEnqueueReadBuffer(self.0, buffer.raw(), CL_FALSE, offset, size, data, count, waits, event))
+        })
+    }
+
     /// The whole buffer.
     pub fn read<T: Pod>(&self, buffer: &Memory) -> Result<Vec<T>> {
         let mut data = vec![T::zeroed(); buffer.size()? / size_of::<T>()];

@@ -47,9 +47,15 @@ pub fn platform() -> Platform {
 
 /// Runs the calling test's body in a process of its own with these settings, since the driver reads them once.
 pub fn isolated(settings: &[(&str, &str)], body: impl FnOnce()) {
+    isolated_output(settings, body);
+}
+
+/// The same, and gives the process's standard output and error. In that process itself, it gives nothing.
+pub fn isolated_output(settings: &[(&str, &str)], body: impl FnOnce()) -> Option<(String, String)> {
     const MARK: &str = "SCORIA_TEST_IS_ISOLATED";
     if env::var_os(MARK).is_some() {
-        return body();
+        body();
+        return None;
     }
     let thread = std::thread::current();
     let test = thread.name().expect("the test harness names a thread after its test");
@@ -58,6 +64,7 @@ pub fn isolated(settings: &[(&str, &str)], body: impl FnOnce()) {
     let output = command.output().unwrap();
     let (printed, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success() && printed.contains("1 passed"), "{}\n{printed}\n{errors}", output.status);
+    Some((printed.into(), errors.into()))
 }
 
 /// The first device, with a context and an in-order queue.

@@ -4,6 +4,7 @@ pub mod conformance;
 mod fixture;
 mod parallel;
 pub mod program_test;
+pub mod stress;
 
-pub use fixture::{Fixture, driver_path, isolated, platform, use_built_driver};
+pub use fixture::{Fixture, driver_path, isolated, isolated_output, platform, use_built_driver};
 pub use parallel::for_each_parallel;

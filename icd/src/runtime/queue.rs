@@ -156,25 +156,19 @@ impl Queue {
             }
         }
 
-        let submitted = is_profiled.then(host_time);
+        let Command { uses, work, .. } = command;
         let mut recorder = self.stream.record();
         for point in inputs.iter().chain(&arrivals) {
             recorder.wait_for(point)?;
         }
-        let start = is_profiled.then(|| recorder.timestamp()).transpose()?;
-        let outcome = (command.work)(&mut recorder);
-        for (memory, _) in &command.uses {
-            recorder.keep_alive(memory.clone())?;
-        }
-        outcome?;
-        let times = match submitted.zip(start) {
-            Some((submitted, start)) => Some(Times { submitted, start, end: recorder.timestamp()? }),
-            None => None,
-        };
+        let times = record_timed(&mut recorder, work, is_profiled);
+        let kept = uses.iter().try_for_each(|(memory, _)| recorder.keep_alive(memory.clone()));
         let point = recorder.finish();
+        // The application takes its memory back from a refused command, and a part of that may have been recorded.
+        let times = kept.map_err(Into::into).and(times).inspect_err(|_| _ = point.wait())?;
 
         if migration.is_some() {
-            for (memory, _) in &command.uses {
+            for (memory, _) in &uses {
                 memory.storage().note_use(std::ptr::from_ref(self).addr(), &point);
             }
         }
@@ -192,4 +186,13 @@ impl Queue {
         }
         Ok(self.stream.finish()?)
     }
+}
+
+fn record_timed(recorder: &mut Recorder<'_>, work: impl Work, is_profiled: bool) -> Result<Option<Times>> {
+    if !is_profiled {
+        return work(recorder).map(|()| None);
+    }
+    let (submitted, start) = (host_time(), recorder.timestamp()?);
+    work(recorder)?;
+    Ok(Some(Times { submitted, start, end: recorder.timestamp()? }))
 }

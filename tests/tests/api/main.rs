@@ -1,0 +1,27 @@
+//! The host API, through the ICD loader.
+
+#[macro_use]
+mod calls;
+
+mod buffers;
+mod chains;
+mod devices;
+mod events;
+mod faults;
+mod kernels;
+mod launches;
+mod mapping;
+mod platform;
+mod process;
+mod programs;
+mod transfers;
+
+mod prelude {
+    pub use std::ptr::{null, null_mut};
+
+    pub use scoria_client::sys::*;
+    pub use scoria_client::{Context, Event, Grid, Kernel, Local, Memory, Program, Queue};
+    pub use scoria_tests::{Fixture, isolated};
+
+    pub use crate::calls::*;
+}

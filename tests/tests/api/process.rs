@@ -1,0 +1,115 @@
+//! What shows in a whole process: settings, the standard streams, the disk cache and the exit.
+
+use std::fs;
+
+use scoria_client::Platform;
+use scoria_tests::{isolated_output, use_built_driver};
+
+use crate::prelude::*;
+
+fn run_a_kernel() {
+    let fixture = Fixture::new();
+    let (kernel, out) =
+        (fixture.kernel("kernel void seven(global int *out) { *out = 7; }", "seven"), fixture.buffer(&[0]));
+    kernel.set(0, &out).unwrap();
+    fixture.queue.launch(&kernel, Grid::new(&[1])).unwrap();
+    assert_eq!(fixture.read::<i32>(&out), [7]);
+}
+
+#[test]
+fn without_a_vulkan_driver_there_is_no_platform_and_the_log_says_why() {
+    let settings = [("VK_DRIVER_FILES", "/nonexistent"), ("VK_ICD_FILENAMES", "/nonexistent"), ("SCORIA_LOG", "1")];
+    let body = || {
+        use_built_driver();
+        assert_eq!(Platform::named("Scoria"), Ok(None));
+    };
+    let Some((_, errors)) = isolated_output(&settings, body) else { return };
+    assert!(errors.contains("scoria: no Vulkan driver is installed"), "{errors}");
+}
+
+#[test]
+fn a_device_that_is_not_chosen_is_not_offered() {
+    isolated(&[("SCORIA_DEVICE", "no such name")], || {
+        use_built_driver();
+        assert_eq!(Platform::named("Scoria"), Ok(None));
+    });
+}
+
+#[test]
+fn settings_change_what_a_device_reports_and_a_bad_one_is_named() {
+    let settings = [("SCORIA_DEVICE_TYPE", "accelerator"), ("SCORIA_COMPUTE_UNITS", "77"), ("SCORIA_LOG", "maybe")];
+    let body = || {
+        let device = Fixture::new().device;
+        assert_eq!(device.info(CL_DEVICE_TYPE), Ok(CL_DEVICE_TYPE_ACCELERATOR));
+        assert_eq!(device.info(CL_DEVICE_MAX_COMPUTE_UNITS), Ok(77));
+    };
+    let Some((_, errors)) = isolated_output(&settings, body) else { return };
+    assert!(errors.contains("ignoring SCORIA_LOG=maybe"), "{errors}");
+}
+
+#[test]
+fn the_log_names_refused_calls_and_a_faulty_driver_is_named_at_most_once() {
+    let body = || (0..2).for_each(|_| assert!(Memory::buffer(&Fixture::new().context, 0, 0).is_err()));
+    let Some((_, errors)) = isolated_output(&[("SCORIA_LOG", "1")], body) else { return };
+    assert_eq!(errors.matches("scoria: clCreateBuffer: CL_INVALID_BUFFER_SIZE").count(), 2, "{errors}");
+    assert!(errors.matches("scoria: warning").count() <= 1, "{errors}");
+}
+
+#[test]
+fn the_dump_holds_a_kernels_ir_and_spirv() {
+    let folder = tempfile::tempdir().unwrap();
+    let Some(_) = isolated_output(&[("SCORIA_DUMP", folder.path().to_str().unwrap())], run_a_kernel) else { return };
+    let names: Vec<_> =
+        fs::read_dir(&folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+    for suffix in [".ir", ".spv"] {
+        assert!(names.iter().any(|name| name.starts_with("seven") && name.ends_with(suffix)), "{names:?}");
+    }
+}
+
+#[test]
+fn a_second_run_uses_the_cache_and_a_damaged_cache_is_mended() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = [("SCORIA_CACHE_DIR", folder.path().to_str().unwrap()), ("SCORIA_DUMP", ""), ("SCORIA_LOG", "1")];
+    let run = || isolated_output(&settings, run_a_kernel).map(|(_, errors)| errors);
+    let Some(first) = run() else { return };
+    assert!(first.contains("translating `seven`"), "{first}");
+    assert!(!run().unwrap().contains("translating"));
+    fs::read_dir(&folder).unwrap().for_each(|file| fs::write(file.unwrap().path(), "not what was written").unwrap());
+    assert!(run().unwrap().contains("translating `seven`"));
+    assert!(!run().unwrap().contains("translating"));
+}
+
+#[test]
+fn launches_print_in_order_and_a_full_buffer_spoils_no_later_one() {
+    let body = || {
+        let fixture = Fixture::new();
+        let source = r#"
+            kernel void say(int n) { if (n % 3) printf("<%d %s %v2hhx>", n, "is", (uchar2)(n, 255)); }
+            kernel void flood(void) { printf("%v16ld", (long16)0); }"#;
+        let program = fixture.program(source);
+        fixture.queue.launch(&program.kernel("flood").unwrap(), Grid::new(&[40_000])).unwrap();
+        let kernel = program.kernel("say").unwrap();
+        for n in 0..12 {
+            kernel.set(0, &n).unwrap();
+            fixture.queue.launch(&kernel, Grid::new(&[1])).unwrap();
+        }
+        fixture.queue.finish().unwrap();
+    };
+    let Some((printed, _)) = isolated_output(&[], body) else { return };
+    let expected: String = (0..12).filter(|n| n % 3 != 0).map(|n| format!("<{n} is {n:x},ff>")).collect();
+    assert!(printed.contains(&format!("0,0{expected}")), "{}", &printed[printed.len().saturating_sub(300)..]);
+}
+
+#[test]
+fn a_process_can_exit_with_work_in_flight_and_work_held() {
+    isolated(&[], || {
+        let fixture = Fixture::new();
+        let kernel = fixture.kernel("kernel void add(global int *data) { data[get_global_id(0)]++; }", "add");
+        let (buffer, gate) = (fixture.buffer(&vec![0; 1 << 20]), Event::user(&fixture.context).unwrap());
+        kernel.set(0, &buffer).unwrap();
+        (0..20).for_each(|_| fixture.queue.launch(&kernel, Grid::new(&[1 << 20])).unwrap());
+        let held = fixture.queue.marker(std::slice::from_ref(&gate)).unwrap();
+        assert_eq!(held.status(), Ok(CL_QUEUED));
+        std::mem::forget((fixture, gate));
+    });
+}

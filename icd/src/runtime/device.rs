@@ -20,7 +20,7 @@ const FULL_PROFILE_LOCAL_BYTES: u32 = 32 << 10;
 pub struct Device {
     pub header: Header,
     adapter: Adapter,
-    warning: Once,
+
     /// What Vulkan says of the device.
     declared: Target,
     /// The same with what a probe finds.
@@ -30,7 +30,7 @@ pub struct Device {
 impl Device {
     pub fn new(adapter: Adapter) -> Self {
         let declared = target::declared(adapter.description());
-        Self { header: Header::default(), adapter, warning: Once::new(), declared, probed: OnceLock::new() }
+        Self { header: Header::default(), adapter, declared, probed: OnceLock::new() }
     }
 
     pub fn description(&self) -> &Description {
@@ -47,7 +47,8 @@ impl Device {
     pub fn open(&self) -> Result<backend::Device> {
         let (device, description) = (self.adapter.device()?, self.description());
         if description.faults.contains(Faults::LOOP_LIMIT) {
-            self.warning.call_once(|| {
+            static WARNING: Once = Once::new();
+            WARNING.call_once(|| {
                 warn!(
                     "this Vulkan driver ({}, {}) silently ends a kernel's loops after 65,535 iterations in all, so \
                      long loops give wrong results; Mesa 25.0 and later do not",

@@ -75,7 +75,10 @@ impl Event {
     pub fn wait(&self) -> Result<()> {
         let reason = match self.wait_until_settled() {
             Fate::Ended(CL_COMPLETE) => return Ok(()),
-            Fate::Ended(status) => format!("its status is {status}"),
+            Fate::Ended(status) => match self.queue.as_ref().and_then(|queue| queue.replace_failure(None)) {
+                Some(cause) => cause.to_string(),
+                None => format!("its status is {status}"),
+            },
             Fate::Recorded(point, _) => match point.wait() {
                 Ok(()) => return Ok(()),
                 Err(error) => error.to_string(),

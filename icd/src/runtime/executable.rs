@@ -1,16 +1,14 @@
-//! A linked program on one device. Its kernels become shaders and pipelines on first use, and all kernel objects share
-//! them.
+//! A linked program on one device. Its kernels become shaders on first use, and all kernel objects share them.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use scoria_translate::{self as translate, BUFFER_ALIGNMENT, ENTRY_POINT, Shader, Variant};
-use scoria_vk_backend::{self as backend, Buffer, DescriptorKind, Pipeline, PipelineDescription, Placement};
-use smallvec::SmallVec;
+use scoria_translate::{self as translate, BUFFER_ALIGNMENT, Shader, Variant};
+use scoria_vk_backend::{self as backend, Buffer, Placement};
 
-use super::image::binding;
+use super::pipelines::KernelShader;
 use super::{Context, Device};
 use crate::cache::{self, Entry};
 use crate::error::Result;
@@ -19,29 +17,23 @@ use crate::settings;
 /// Past this many shaders, a kernel's further work-group sizes share one that does not know its size.
 const MAX_SIZED_SHADERS: usize = 8;
 
-/// Specialisation constants: ids and values.
-pub type Constants = SmallVec<[(u32, u32); 8]>;
-
 pub struct Executable {
     pub device: Arc<Device>,
     backend: backend::Device,
     pub code: translate::Executable,
+    kernel_numbers: FxHashMap<Vec<u8>, usize>,
     /// For each kernel. The lock is held while a shader is made, so that two threads do not both make it.
     shaders: Box<[Mutex<Vec<(Variant, Arc<KernelShader>)>>]>,
     data: OnceLock<Buffer>,
     fingerprint: OnceLock<u128>,
 }
 
-pub struct KernelShader {
-    pub shader: Shader,
-    bindings: Vec<(u32, DescriptorKind)>,
-    pipelines: Mutex<FxHashMap<Constants, Pipeline>>,
-}
-
 impl Executable {
     pub fn new(context: &Context, device: Arc<Device>, code: translate::Executable) -> Self {
         let shaders = code.kernels().iter().map(|_| Mutex::default()).collect();
+        let names = code.kernels().iter().map(|kernel| kernel.signature.name.clone().into_bytes());
         Self {
+            kernel_numbers: names.zip(0..).collect(),
             backend: context.backend(&device).clone(),
             device,
             code,
@@ -52,7 +44,7 @@ impl Executable {
     }
 
     pub fn find_kernel(&self, name: &[u8]) -> Option<usize> {
-        self.code.kernels().iter().position(|kernel| kernel.signature.name.as_bytes() == name)
+        self.kernel_numbers.get(name).copied()
     }
 
     /// A shader that is right for launches that keep the promises of `variant`.
@@ -66,8 +58,7 @@ impl Executable {
             return Ok(shader);
         }
         let shader = self.translate(kernel, &variant)?;
-        let bindings = binding::layout(&self.code.kernels()[kernel].signature, &shader.interface);
-        let shader = Arc::new(KernelShader { shader, bindings, pipelines: Mutex::default() });
+        let shader = Arc::new(KernelShader::new(&self.code.kernels()[kernel].signature, shader));
         shaders.push((variant, shader.clone()));
         Ok(shader)
     }
@@ -101,33 +92,6 @@ impl Executable {
             entry.write(&postcard::to_stdvec(&shader).expect("a shader has a serial form"));
         }
         Ok(shader)
-    }
-
-    pub fn pipeline(&self, shader: &KernelShader, constants: &Constants) -> Result<Pipeline> {
-        let mut pipelines = shader.pipelines.lock();
-        if let Some(pipeline) = pipelines.get(constants) {
-            return Ok(pipeline.clone());
-        }
-        let pipeline = self.make_or_load_pipeline(&PipelineDescription {
-            spirv: &shader.shader.spirv,
-            entry_point: ENTRY_POINT,
-            constants,
-            push_constant_bytes: shader.shader.interface.pushed_bytes,
-            bindings: &shader.bindings,
-        })?;
-        pipelines.insert(constants.clone(), pipeline.clone());
-        Ok(pipeline)
-    }
-
-    fn make_or_load_pipeline(&self, description: &PipelineDescription<'_>) -> Result<Pipeline> {
-        let Some(entry) = Entry::new("pipeline", (self.device.driver_identity(), description)) else {
-            return Ok(self.backend.pipeline(description)?);
-        };
-        let (pipeline, compiled) = self.backend.cached_pipeline(description, &entry.read().unwrap_or_default())?;
-        if let Some(compiled) = compiled {
-            entry.write(&compiled);
-        }
-        Ok(pipeline)
     }
 
     /// The buffer of the program's variables, made when a kernel first needs it.

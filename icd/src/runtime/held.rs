@@ -1,4 +1,4 @@
-//! The command graph on the host. It holds the commands that wait, directly or not, for a user event.
+//! The command graph on the host. It holds the commands that wait, directly or not, for a user event or a pipeline.
 //!
 //! Everything else is recorded at once: the backend orders recorded work, across queues and devices too.
 
@@ -89,7 +89,9 @@ impl HeldCommand {
             let (context, message) = (self.queue.context.clone(), format!("a command failed: {error}"));
             log!("{message}");
             notify::post(move || context.report(&message));
-            Fate::Ended(error.code)
+            let fate = Fate::Ended(error.code);
+            self.queue.replace_failure(Some(error));
+            fate
         })
     }
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use opencl_sys::{CL_MEM_READ_ONLY, cl_command_type};
 use scoria_translate::{Binding, Implicit, Variant, WORK_GROUP_SIZE_IDS};
-use scoria_vk_backend::{Access, Buffer, Dispatch, Pipeline, Placement, Recorder};
+use scoria_vk_backend::{Access, Buffer, Dispatch, Placement, Recorder};
 use smallvec::{SmallVec, smallvec};
 
-use super::executable::{Constants, Executable, KernelShader};
+use super::executable::Executable;
 use super::grid::{self, Grid, Tile};
 use super::image::binding::{self, Bindings};
 use super::kernel::{KernelCode, local_argument_bytes};
+use super::pipelines::{Constants, FuturePipeline, KernelShader};
 use super::{Argument, Command, Device, Kernel, Memory, Queue, Use, Work, printf};
 use crate::error::Result;
 
@@ -41,13 +42,14 @@ pub fn command(
         true => (None, SmallVec::new()),
         false => Launch::prepare(queue, kernel, code, grid, local).map(|(launch, uses)| (Some(launch), uses))?,
     };
-    Ok(Command::new(kind, uses, |recorder| launch.map_or(Ok(()), |launch| launch.record(recorder))))
+    let compiled = launch.as_ref().and_then(|launch| launch.pipeline.pending());
+    Ok(Command::new(kind, uses, |recorder| launch.map_or(Ok(()), |launch| launch.record(recorder))).behind(compiled))
 }
 
 struct Launch {
     executable: Arc<Executable>,
     shader: Arc<KernelShader>,
-    pipeline: Pipeline,
+    pipeline: Arc<FuturePipeline>,
     grid: Grid,
     groups: [u64; 3],
     /// With the arguments in place. The implicit values are added when the launch is recorded.
@@ -139,7 +141,7 @@ impl Launch {
         if printf_ring.is_some() || needs(Implicit::ProgramData) {
             code.executable.data()?;
         }
-        let pipeline = code.executable.pipeline(&shader, &constants)?;
+        let pipeline = shader.pipeline(queue, constants);
         Ok((
             Self {
                 executable: code.executable.clone(),
@@ -207,7 +209,7 @@ impl Launch {
             recorder.update(buffer, 0, &self.block)?;
         }
         Ok(recorder.dispatch(&Dispatch {
-            pipeline: &self.pipeline,
+            pipeline: self.pipeline.get()?,
             push_constants: &self.block[..interface.pushed_bytes as usize],
             groups: tile.count,
             buffers: &self.buffers,

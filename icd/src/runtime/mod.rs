@@ -1,5 +1,6 @@
 //! The OpenCL objects. The only unsafe code here is in [`host_memory`], which stands for the application's pointers.
 
+mod background;
 mod context;
 mod device;
 mod event;
@@ -14,6 +15,7 @@ pub mod launch;
 pub mod mapping;
 mod memory;
 pub mod notify;
+mod pipelines;
 pub mod place;
 mod platform;
 mod printf;

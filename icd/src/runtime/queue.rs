@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use super::event::{Fate, Times};
 use super::held::{self, Inputs};
 use super::{Context, Device, Event, Header, Memory, printf};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Records a command's steps. It runs when the command is enqueued, unless the command is held.
 pub trait Work: FnOnce(&mut Recorder<'_>) -> Result<()> + Send + 'static {}
@@ -33,15 +33,21 @@ pub struct Command<W> {
     kind: cl_command_type,
     uses: SmallVec<[Use; 8]>,
     work: W,
+    /// An event of the driver's own that it waits for.
+    prerequisite: Option<Arc<Event>>,
 }
 
 impl<W: Work> Command<W> {
     pub fn new(kind: cl_command_type, uses: impl IntoIterator<Item = Use>, work: W) -> Self {
-        Self { kind, uses: uses.into_iter().collect(), work }
+        Self { kind, uses: uses.into_iter().collect(), work, prerequisite: None }
+    }
+
+    pub(super) fn behind(self, prerequisite: Option<Arc<Event>>) -> Self {
+        Self { prerequisite, ..self }
     }
 
     fn boxed(self) -> Command<Box<dyn Work>> {
-        Command { kind: self.kind, uses: self.uses, work: Box::new(self.work) }
+        Command { kind: self.kind, uses: self.uses, work: Box::new(self.work), prerequisite: None }
     }
 }
 
@@ -65,6 +71,8 @@ struct HeldEvents {
     barrier: Weak<Event>,
     /// Those that `barrier` does not wait for.
     others: VecDeque<Weak<Event>>,
+    /// Why one could not be recorded. Few applications look at events, so the queue's next call fails with it.
+    untold_failure: Option<Error>,
 }
 
 fn unsettled(event: &Weak<Event>) -> Option<Arc<Event>> {
@@ -119,7 +127,9 @@ impl Queue {
         let after_all = matches!(kind, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) && wait_list.is_empty();
 
         let mut held = self.held.lock();
+        held.untold_failure.take().map_or(Ok(()), Err)?;
         let mut dependencies = held.predecessors(after_all);
+        dependencies.extend(command.prerequisite.clone());
         if dependencies.is_empty() && wait_list.iter().all(|event| event.fate().is_some()) {
             drop(held);
             let mut inputs = Inputs::default();
@@ -184,7 +194,13 @@ impl Queue {
         for event in held {
             event.wait_until_settled();
         }
-        Ok(self.stream.finish()?)
+        self.stream.finish()?;
+        self.replace_failure(None).map_or(Ok(()), Err)
+    }
+
+    /// Sets the failure of a held command that the application has yet to hear of, and returns the one before.
+    pub(super) fn replace_failure(&self, failure: Option<Error>) -> Option<Error> {
+        std::mem::replace(&mut self.held.lock().untold_failure, failure)
     }
 }
 

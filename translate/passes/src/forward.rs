@@ -85,10 +85,7 @@ fn is_untouched(writes: &[Write], since: usize, mut last: usize, location: Locat
 
 /// For each block, what may change between the end of its immediate dominator and its start.
 fn changes_on_the_way(body: &Body, origins: &Origins, graph: &Graph, dominators: &Dominators) -> IdMap<Block, Objects> {
-    let mut inside = IdMap::<Block, Objects>::default();
-    for &block in &graph.order {
-        body[block].instructions.iter().for_each(|&value| inside[block] |= origins.changed_by(body, value));
-    }
+    let inside = origins.changes_by_block(body, graph);
     let mut on_the_way = IdMap::<Block, Objects>::default();
     for found in Loops::new(graph, dominators).all.values() {
         found.blocks.iter().for_each(|&block| on_the_way[found.header] |= inside[block]);

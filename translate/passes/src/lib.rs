@@ -14,6 +14,7 @@ mod dead;
 mod evaluate;
 mod flow;
 mod forward;
+mod hoist;
 mod inline;
 mod promote;
 mod scalarise;
@@ -50,6 +51,7 @@ pub const OPTIMISE: &[Pass] = &[
     Pass { name: "unroll-fully", run: unroll_fully },
     Pass { name: "tables", run: tables::run },
     Pass { name: "forward", run: forward::run },
+    Pass { name: "hoist", run: hoist::run },
     Pass { name: "tidy", run: tidy_kernel },
     Pass { name: "unroll-partly", run: unroll_partly },
     Pass { name: "anchor", run: anchor::run },

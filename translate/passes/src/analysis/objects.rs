@@ -3,7 +3,7 @@
 use std::ops::{BitOr, BitOrAssign, Range};
 
 use scoria_ir::analysis::Graph;
-use scoria_ir::{AddressSpace, Alu, Body, Id, IdMap, Op, Value};
+use scoria_ir::{AddressSpace, Alu, Block, Body, Id, IdMap, Op, Value};
 
 use crate::Context;
 
@@ -145,6 +145,14 @@ impl Origins {
             Op::Call(_) | Op::Shader(_) => Objects::ALL,
             _ => Objects::default(),
         }
+    }
+
+    pub fn changes_by_block(&self, body: &Body, graph: &Graph) -> IdMap<Block, Objects> {
+        let mut changes = IdMap::default();
+        for &block in &graph.order {
+            body[block].instructions.iter().for_each(|&value| changes[block] |= self.changed_by(body, value));
+        }
+        changes
     }
 
     /// What the instruction, or a work-item that it lets go on, may look at or change.

@@ -31,6 +31,11 @@ impl Simplifier<'_> {
                 Some(self.make(narrow, ty, [half]))
             }
             (FConvert, Some((FConvert, x, narrow))) if narrow == ty && ty.bits() < from.bits() => Some(x),
+            // Rounding twice is harmless, since an `f64` has over twice the digits. Such code comes from `x * 0.5`.
+            (FConvert, Some((wide @ (FAdd | FSub | FMul), ..))) if (from, ty) == (Type::F64, Type::F32) => {
+                let operands = self.as_floats(self.operands(a, wide)?)?;
+                Some(self.alu(wide, operands))
+            }
             (PointerToInt, Some((IntToPointer, x, _))) => Some(x),
             (IntToPointer, Some((PointerToInt, x, pointer))) | (SpaceCast, Some((SpaceCast, x, pointer))) => {
                 (pointer == ty && (alu == IntToPointer || self.specific(a).is_some())).then_some(x)

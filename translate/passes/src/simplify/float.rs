@@ -1,7 +1,7 @@
 //! Rules for floating-point arithmetic. Without a flag that allows it, none changes a result but for a NaN's bits or a
 //! denormal that the device would have flushed.
 
-use scoria_ir::{Alu, Flags, Value};
+use scoria_ir::{Alu, Flags, Type, Value};
 
 use super::Simplifier;
 use crate::evaluate::{fold, is_denormal};
@@ -52,7 +52,23 @@ impl Simplifier<'_> {
             (FEq | FNe | FLt | FLe, ..) if a == args[1] && (alu == FLt || flags.contains(Flags::FINITE)) => {
                 Some(self.truth(matches!(alu, FEq | FLe)))
             }
+            (FEq | FNe | FLt | FLe, ..) if ty == Type::F64 => {
+                let operands = self.as_floats([a, args[1]])?;
+                Some(self.alu_with(alu, flags, operands))
+            }
             _ => None,
         }
+    }
+
+    /// Two `f64` values as `f32`, if each is one exactly.
+    pub(super) fn as_floats(&mut self, values: [Value; 2]) -> Option<[Value; 2]> {
+        let [a, b] = values.map(|value| match self.constant(value) {
+            Some(bits) => {
+                let narrow = fold(Alu::FConvert, Type::F32, Type::F64, &[bits])?;
+                (Type::F32.float_value(narrow).to_bits() == bits).then(|| self.body.constant(Type::F32, narrow))
+            }
+            None => self.operands(value, Alu::FConvert).map(|[x]| x).filter(|&x| self.body.ty(x) == Type::F32),
+        });
+        Some([a?, b?])
     }
 }

@@ -13,6 +13,7 @@ use scoria_ir::{AddressSpace, Alu, Block, Body, Effect, IdMap, Op, Terminator, U
 
 use self::copy::{Copier, through_slots};
 pub use self::partial::partly;
+use crate::analysis::homes;
 use crate::analysis::knowledge::Knowledge;
 use crate::{Context, promote};
 
@@ -85,10 +86,7 @@ impl Survey {
         let dominators = Dominators::new(&graph);
         let loops = Some(Loops::new(&graph, &dominators)).filter(|loops| !loops.all.is_empty())?;
         let knowledge = Knowledge::of_body(body, context, &graph, &dominators);
-        let mut homes = IdMap::default();
-        for &block in &graph.order {
-            body[block].params.iter().chain(&body[block].instructions).for_each(|&value| homes[value] = Some(block));
-        }
+        let homes = homes(body, &graph);
         Some(Self { graph, dominators, loops, knowledge, homes })
     }
 

@@ -2,13 +2,32 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::{env, fs};
+use std::{env, fs, thread};
 
+use scoria_interface::{Options, Target};
 use scoria_ir::{Id, Linkage, Module, Position};
+
+const UNITS: [&str; 3] = ["math/float.cl", "math/double.cl", "math/half.cl"];
+
+fn compile(unit: &str) -> Result<Module, String> {
+    let source = format!("#include \"primitives.h\"\n#include \"{unit}\"\n");
+    let options = Options { include_directories: vec!["cl".into()], ..Options::default() };
+    let compilation = scoria_opencl_c::compile(source.as_bytes(), &[], &options, &Target::desktop());
+    eprint!("{}", compilation.log);
+    compilation.module.filter(|_| compilation.log.is_empty()).ok_or_else(|| format!("{unit} has errors or warnings"))
+}
+
+fn compile_all() -> Result<Module, String> {
+    UNITS.into_iter().try_fold(Module::default(), |mut library, unit| {
+        library.append(compile(unit)?).map_err(|errors| errors.join("\n"))?;
+        Ok(library)
+    })
+}
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=cl");
-    let mut library = Module::default();
+    let compiler = thread::Builder::new().stack_size(scoria_opencl_c::STACK_BYTES).spawn(compile_all)?;
+    let mut library = compiler.join().map_err(|_| "the front end panicked")??;
 
     let mut functions = Vec::new();
     for id in library.functions.ids() {

@@ -27,6 +27,8 @@ pub enum PragmaKind {
     },
     FpContract(bool),
     Unroll(Unroll),
+    /// The greatest alignment of the members of later structs, if there is one.
+    Pack(Option<u32>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,7 @@ impl PragmaKind {
             Self::Unroll(Unroll::Full) => "unroll".into(),
             Self::Unroll(Unroll::Never) => "nounroll".into(),
             Self::Unroll(Unroll::By(count)) => format!("unroll {count}"),
+            Self::Pack(align) => format!("pack({})", align.unwrap_or(0)),
         }
     }
 }
@@ -105,6 +108,7 @@ impl Preprocessor<'_> {
             ["unroll", ..] => return self.unroll_count(&tokens[1..], location),
             ["GCC", "unroll", ..] => return self.unroll_count(&tokens[2..], location),
             ["clang", "loop", "unroll_count", ..] => return self.unroll_count(&tokens[3..], location),
+            ["pack", ..] => return self.pack(&tokens[1..], location),
             ["once"] => self.includes.include_once(&self.files.last()?.lexer.file),
             ["push_macro", "(", name, ")"] => {
                 let name = self.symbols.intern(literal::contents(name));
@@ -127,6 +131,26 @@ impl Preprocessor<'_> {
             _ => {}
         }
         None
+    }
+
+    fn pack(&mut self, tokens: &[Token], location: Location) -> Option<PragmaKind> {
+        let tokens = self.expand(tokens);
+        let words: Vec<&str> = tokens.iter().map(|token| &self.symbols[token.symbol]).collect();
+        match words[..] {
+            ["(", "push", ")"] => self.saved_packing.push(self.packing),
+            ["(", "pop", ")"] => self.packing = self.saved_packing.pop()?,
+            ["(", ")"] => self.packing = None,
+            ["(", ref push @ .., align @ ("0" | "1" | "2" | "4" | "8" | "16"), ")"]
+                if matches!(push, [] | ["push", ","]) =>
+            {
+                self.saved_packing.extend(push.first().map(|_| self.packing));
+                self.packing = align.parse().ok().filter(|&align| align > 0);
+            }
+            _ => self
+                .diagnostics
+                .warning(location, "`pack` takes 1, 2, 4, 8 or 16, `push` or `pop`, and is ignored here"),
+        }
+        Some(PragmaKind::Pack(self.packing))
     }
 
     /// A count that only the parser could evaluate is dropped, since the pragma is a hint.

@@ -40,6 +40,9 @@ pub(crate) struct Preprocessor<'a> {
     pub replay: Replay,
     pub files: Vec<OpenFile>,
     pub counter: u32,
+    /// What `#pragma pack` has set, and what it has pushed.
+    pub packing: Option<u32>,
+    pub saved_packing: Vec<Option<u32>>,
     budget: usize,
 }
 
@@ -63,6 +66,8 @@ pub fn preprocess(
         replay: Replay::default(),
         files: Vec::new(),
         counter: 0,
+        packing: None,
+        saved_packing: Vec::new(),
         budget: BUDGET,
     };
     preprocessor.define_builtin_macros();

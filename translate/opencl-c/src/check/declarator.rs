@@ -164,6 +164,12 @@ impl Checker<'_> {
             None if self.names.depth() == 0 => self.look_up(name).map(|entity| (entity, None)),
             previous => previous.map(|binding| (binding.entity, binding.location)),
         };
+        // Overloads are linked by the names of their parameters' types, so an unnamed struct takes its first typedef's.
+        if let (Kind::Record(record), None) = (ty.kind, ty.alias)
+            && std::mem::take(&mut self.program.types.records[record].is_unnamed)
+        {
+            self.program.types.records[record].name = self.text(name).into();
+        }
         let inner = ty.alias.map(|alias| &self.program.types.aliases[alias]);
         let alias = Alias {
             name: self.text(name).into(),

@@ -194,7 +194,7 @@ impl Checker<'_> {
     }
 
     fn nearest_name(&self, name: &str) -> Option<String> {
-        let most = if name.len() <= MAX_SUGGESTED_BYTES { name.len() / 3 } else { return None };
+        let most = if name.len() <= MAX_SUGGESTED_BYTES { (name.len() + 1) / 3 } else { return None };
         let declared = self.names.declared().map(|name| self.text(name).to_owned());
         let near = declared.chain(scoria_signatures::names()).filter(|other| other.len().abs_diff(name.len()) <= most);
         let (distance, nearest) = near.map(|other| (edit_distance(name, &other), other)).min()?;

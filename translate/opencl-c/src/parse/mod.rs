@@ -34,13 +34,25 @@ struct Parser<'a> {
     keywords: Vec<Option<Keyword>>,
     sources: &'a Sources,
     checker: Checker<'a>,
+    /// From `#pragma pack`.
+    packing: Option<u32>,
     depth: u32,
     has_given_up: bool,
 }
 
 pub fn parse<'a>(tokens: &'a [Token], pragmas: &'a [Pragma], sources: &'a Sources, checker: Checker<'a>) -> Program {
     let keywords = keyword::by_symbol(checker.symbols, checker.dialect.standard);
-    let mut parser = Parser { tokens, position: 0, pragmas, keywords, sources, checker, depth: 0, has_given_up: false };
+    let mut parser = Parser {
+        tokens,
+        position: 0,
+        pragmas,
+        keywords,
+        sources,
+        checker,
+        packing: None,
+        depth: 0,
+        has_given_up: false,
+    };
     while parser.peek().kind != TokenKind::End {
         parser.obey_pragmas();
         if parser.at(Punctuator::RightBrace) {
@@ -261,6 +273,7 @@ impl Parser<'_> {
                 PragmaKind::Unroll(preprocessor::Unroll::Full) => unroll = Some(Unroll::Full),
                 PragmaKind::Unroll(preprocessor::Unroll::Never) => unroll = Some(Unroll::By(1)),
                 PragmaKind::Unroll(preprocessor::Unroll::By(count)) => unroll = Some(Unroll::By(count.max(1))),
+                PragmaKind::Pack(packing) => self.packing = packing,
                 // What a device has can be used without asking.
                 PragmaKind::Extension { .. } => {}
             }

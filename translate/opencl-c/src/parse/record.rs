@@ -27,13 +27,14 @@ impl Parser<'_> {
             self.attributes(&mut attributes)?;
             return Ok(self.checker.define_enum(ty, name, &list, attributes.packed, location));
         }
-        let mut members = Vec::new();
+        self.obey_pragmas();
+        let (mut members, most_align) = (Vec::new(), self.packing.unwrap_or(u32::MAX));
         self.in_braces(|this| {
             this.items(|this| this.members(&mut members));
             Ok(())
         })?;
         self.attributes(&mut attributes)?;
-        self.checker.define_record(ty, &members, &attributes, u32::MAX, location);
+        self.checker.define_record(ty, &members, &attributes, most_align, location);
         Ok(ty)
     }
 
@@ -49,7 +50,7 @@ impl Parser<'_> {
         if self.at(Punctuator::Semicolon) {
             let ty = specifiers.ty;
             let is_unnamed = self.checker.program.types.record(ty).is_some_and(|record| record.is_unnamed);
-            if is_unnamed && ty.alias.is_none() {
+            if is_unnamed {
                 members.push(self.declarator(&specifiers, Naming::Forbidden)?.0);
             } else if !matches!(ty.kind, Kind::Error) {
                 self.checker.warn(self.location(), "this declares no member");

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use opencl_sys::{CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, cl_device_type};
+use scoria_vk_backend::Mask;
 
 macro_rules! settings {
     ($($(#[doc = $line:literal])+ $variable:ident => $field:ident: $type:ty = $default:expr;)+) => {
@@ -28,6 +29,8 @@ settings! {
     SCORIA_LOG => log: bool = false;
     /// Offer only the device with this index, counted from 0, or the devices whose names contain this text.
     SCORIA_DEVICE => device: Option<String> = None;
+    /// Hide features and lower limits, so that each device stands in for [a small one](small-devices.md).
+    SCORIA_PROFILE => profile: Mask = Mask::default();
     /// Report this type for every device, for applications that skip some types.
     SCORIA_DEVICE_TYPE => device_type: Option<DeviceType> = None;
     /// Report this many compute units. Applications size their launches by it, and not every Vulkan driver tells it.
@@ -111,6 +114,13 @@ impl Value for DeviceType {
         let types =
             [("gpu", CL_DEVICE_TYPE_GPU), ("cpu", CL_DEVICE_TYPE_CPU), ("accelerator", CL_DEVICE_TYPE_ACCELERATOR)];
         one_of(text, types).map(Self)
+    }
+}
+
+impl Value for Mask {
+    const FORM: &str = "`pi4`, `pi5`, `adreno6xx`, `mali` or `minimum`";
+    fn parse(text: &OsStr) -> Option<Self> {
+        one_of(text, Self::profiles())
     }
 }
 

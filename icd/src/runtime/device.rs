@@ -13,9 +13,6 @@ use super::{Header, probe, target};
 use crate::error::Result;
 use crate::settings;
 
-/// The least local memory of a full-profile device.
-const FULL_PROFILE_LOCAL_BYTES: u32 = 32 << 10;
-
 #[repr(C)]
 pub struct Device {
     pub header: Header,
@@ -86,7 +83,7 @@ impl Device {
     }
 
     pub fn is_full_profile(&self) -> bool {
-        self.has(Features::INT64) && self.description().limits.local_memory_bytes >= FULL_PROFILE_LOCAL_BYTES
+        !self.declared.is_embedded_profile()
     }
 
     pub fn max_allocation(&self) -> u64 {

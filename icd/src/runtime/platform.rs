@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use scoria_vk_backend::{self as backend, Adapter, Mask, Severity, Validation};
+use scoria_vk_backend::{self as backend, Adapter, Severity, Validation};
 
 use super::{Device, Header};
 use crate::log::write_line;
@@ -66,7 +66,7 @@ fn backend_settings() -> backend::Settings {
     let validation = Validation { synchronization: true, report: Arc::new(report_validation) };
     backend::Settings {
         validation: (settings.validate != Validate::Off).then_some(validation),
-        mask: Mask::default(),
+        mask: settings.profile.clone(),
         force_staging: settings.force_staging,
         always_barrier: settings.always_barrier,
     }

@@ -31,7 +31,7 @@ const LANGUAGE_FEATURES: &[(&str, Features)] = &[
     ("__opencl_c_3d_image_writes", Features::IMAGES),
     ("__opencl_c_fp64", Features::FLOAT64),
     ("__opencl_c_images", Features::IMAGES),
-    ("__opencl_c_int64", Features::INT64),
+    ("__opencl_c_int64", ALWAYS),
     ("__opencl_c_read_write_images", Features::IMAGES.union(Features::READ_WRITE_IMAGES)),
 ];
 
@@ -48,7 +48,7 @@ pub fn declared(description: &Description) -> Target {
     let available = |table: &[(&str, Features)]| {
         table.iter().filter(|(_, needs)| features.contains(*needs)).map(|(name, _)| (*name).to_owned()).collect()
     };
-    Target {
+    let mut target = Target {
         features,
         half: same_named!(FloatTraits, description.half),
         float: same_named!(FloatTraits, description.float),
@@ -61,5 +61,10 @@ pub fn declared(description: &Description) -> Target {
         max_buffer_bytes: description.limits.buffer_bytes,
         extensions: available(EXTENSIONS),
         language_features: available(LANGUAGE_FEATURES),
+    };
+    // The compiler emulates `long`, which only the embedded profile makes an extension.
+    if target.is_embedded_profile() {
+        target.extensions.push("cles_khr_int64".into());
     }
+    target
 }

@@ -6,6 +6,7 @@ mod calls;
 mod buffers;
 mod chains;
 mod devices;
+mod emulation;
 mod events;
 mod faults;
 mod kernels;

@@ -109,7 +109,9 @@ pub enum Implicit {
 impl Implicit {
     pub fn size(self) -> u32 {
         match self {
-            Self::WorkDimensions | Self::ImageChannelOrder(_) | Self::ImageChannelDataType(_) | Self::ImageSize(..) => 4,
+            Self::WorkDimensions | Self::ImageChannelOrder(_) | Self::ImageChannelDataType(_) | Self::ImageSize(..) => {
+                4
+            }
             _ => 8,
         }
     }

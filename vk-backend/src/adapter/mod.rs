@@ -4,6 +4,7 @@ mod description;
 mod extensions;
 mod faults;
 mod features;
+mod profile;
 
 use std::sync::Arc;
 

@@ -179,13 +179,15 @@ impl Placement {
             self.addresses.insert(variable.pointer, body.constant(Type::I32, start.into()));
         }
         let mut end = body.constant(Type::I32, fixed.into());
-        for &(pointer, LocalArgument { size_id, align }) in &group.arguments {
+        if !group.arguments.is_empty() {
             at_entry(body, |builder| {
-                let raised = builder.alu_constant(Alu::Add, end, (align - 1).into());
-                let start = builder.alu_constant(Alu::And, raised, (!(align - 1)).into());
-                let size = builder.push(Op::Shader(ShaderOp::Specialisation(size_id)), Type::I32, &[]);
-                end = builder.alu(Alu::Add, &[start, size]);
-                self.addresses.insert(pointer, start);
+                for &(pointer, LocalArgument { size_id, align }) in &group.arguments {
+                    let raised = builder.alu_constant(Alu::Add, end, (align - 1).into());
+                    let start = builder.alu_constant(Alu::And, raised, (!(align - 1)).into());
+                    let size = builder.push(Op::Shader(ShaderOp::Specialisation(size_id)), Type::I32, &[]);
+                    end = builder.alu(Alu::Add, &[start, size]);
+                    self.addresses.insert(pointer, start);
+                }
             });
         }
         Extent { fixed, arguments: group.arguments.into_iter().map(|argument| argument.1).collect() }

@@ -7,9 +7,9 @@ use ash::vk;
 
 use crate::device::Owned;
 use crate::external::{OPAQUE_MEMORY, check_export};
-use crate::memory::Reservation;
+use crate::memory::{Reservation, check_import};
 use crate::queue::Ticket;
-use crate::{Buffer, Device, Error, ExportedMemory, Format, FormatUses, Result, Swizzle};
+use crate::{Buffer, Device, Error, ExportedMemory, ForeignMemory, Format, FormatUses, MemoryHandle, Result, Swizzle};
 
 pub(crate) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     aspect_mask: vk::ImageAspectFlags::COLOR,
@@ -93,6 +93,14 @@ pub(crate) struct Backing {
     _memory: Reservation,
 }
 
+/// Whose memory an image has.
+#[derive(Clone, Copy)]
+enum Sharing {
+    Private,
+    Exported,
+    Imported(MemoryHandle),
+}
+
 /// A buffer as a line of texels.
 #[derive(Clone)]
 pub struct TexelView(pub(crate) Arc<(Owned<vk::BufferView>, Buffer)>);
@@ -100,7 +108,7 @@ pub struct TexelView(pub(crate) Arc<(Owned<vk::BufferView>, Buffer)>);
 impl Device {
     /// The contents are undefined.
     pub fn image(&self, description: &ImageDescription) -> Result<Image> {
-        self.image_in(description, None, |image| {
+        self.image_in(description, Sharing::Private, |image| {
             // SAFETY: the image is this device's.
             Reservation::for_image(self, unsafe { self.raw().get_image_memory_requirements(image) })
         })
@@ -109,7 +117,7 @@ impl Device {
     /// An image of optimal tiling that another API can import. The contents are undefined.
     pub fn exported_image(&self, description: &ImageDescription) -> Result<(Image, ExportedMemory)> {
         let mut exported = None;
-        let image = self.image_in(description, Some(OPAQUE_MEMORY), |image| {
+        let image = self.image_in(description, Sharing::Exported, |image| {
             let (reservation, memory) = Reservation::for_exported_image(self, image)?;
             exported = Some(memory);
             Ok(reservation)
@@ -117,10 +125,15 @@ impl Device {
         Ok((image, exported.expect("the image has memory")))
     }
 
+    /// An image of optimal tiling that another API has made, and hands over in the general layout.
+    pub fn imported_image(&self, description: &ImageDescription, memory: ForeignMemory) -> Result<Image> {
+        self.image_in(description, Sharing::Imported(memory.handle()), |image| memory.reserve_for(self, image))
+    }
+
     fn image_in(
         &self,
         description: &ImageDescription,
-        handle_type: Option<vk::ExternalMemoryHandleTypeFlags>,
+        sharing: Sharing,
         reserve: impl FnOnce(vk::Image) -> Result<Reservation>,
     ) -> Result<Image> {
         let device = self.raw();
@@ -144,10 +157,18 @@ impl Device {
             .tiling(vk::ImageTiling::OPTIMAL)
             .usage(usage);
         self.check_image(description, &info)?;
+        let handle_type = match sharing {
+            Sharing::Private => None,
+            Sharing::Exported => {
+                check_export(device, self.external_support(&info, OPAQUE_MEMORY))?;
+                Some(OPAQUE_MEMORY)
+            }
+            Sharing::Imported(handle) => {
+                check_import(device, handle, || self.external_support(&info, handle.raw()))?;
+                Some(handle.raw())
+            }
+        };
         let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(handle_type.unwrap_or_default());
-        if let Some(handle_type) = handle_type {
-            check_export(device, self.external_support(&info, handle_type))?;
-        }
         let info = if handle_type.is_some() { info.push_next(&mut external) } else { info };
 
         // SAFETY: the device supports such an image, and the reservation meets its requirements.
@@ -175,7 +196,10 @@ impl Device {
             description: *description,
             sampled: view(FormatUses::SAMPLED, vk::ImageUsageFlags::SAMPLED, vk::ComponentMapping { r, g, b, a })?,
             storage: view(FormatUses::STORAGE, vk::ImageUsageFlags::STORAGE, vk::ComponentMapping::default())?,
-            ready: crate::Stream::new(self, 0).initialise_image(&backing)?,
+            ready: match sharing {
+                Sharing::Imported(_) => None,
+                Sharing::Private | Sharing::Exported => crate::Stream::new(self, 0).initialise_image(&backing)?,
+            },
             backing,
         })))
     }

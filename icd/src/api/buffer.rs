@@ -2,8 +2,8 @@
 
 use scoria_translate::BUFFER_ALIGNMENT;
 
-use super::memory;
 use super::prelude::*;
+use super::{external, memory};
 use crate::runtime::{MemoryKind, MemoryRequest};
 
 /// The buffer or sub-buffer behind `handle`, for a command of `queue`.
@@ -19,26 +19,6 @@ pub fn check_range(buffer: &Memory, offset: usize, size: usize) -> Result<()> {
     Ok(())
 }
 
-fn create_with(
-    context: Handle<Context>,
-    properties: &[cl_mem_properties],
-    flags: cl_mem_flags,
-    size: usize,
-    pointer: *mut c_void,
-) -> Result<Arc<Memory>> {
-    let context = context.get()?.clone();
-    memory::check_no_properties(properties)?;
-    memory::check_flags(flags)?;
-    let limit = context.devices.iter().map(|device| device.max_allocation()).max().unwrap_or(0);
-    ensure!((1..=limit).contains(&(size as u64)), CL_INVALID_BUFFER_SIZE, "the size {size} is not from 1 to {limit}");
-    let contents = memory::initial_contents(flags, pointer, size)?;
-    Memory::new_buffer(MemoryRequest { context, flags, size, properties: properties.to_vec(), contents })
-}
-
-pub fn create(context: Handle<Context>, flags: cl_mem_flags, size: usize, pointer: *mut c_void) -> Result<Arc<Memory>> {
-    create_with(context, &[], flags, size, pointer)
-}
-
 pub fn create_with_properties(
     context: Handle<Context>,
     properties: In<cl_mem_properties>,
@@ -46,7 +26,21 @@ pub fn create_with_properties(
     size: usize,
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
-    create_with(context, properties.properties(), flags, size, pointer)
+    let context = context.get()?.clone();
+    let (properties, import) = external::memory_properties(&context, properties, flags)?;
+    memory::check_flags(flags)?;
+    let limit = context.devices.iter().map(|device| device.max_allocation()).max().unwrap_or(0);
+    ensure!((1..=limit).contains(&(size as u64)), CL_INVALID_BUFFER_SIZE, "the size {size} is not from 1 to {limit}");
+    let contents = memory::initial_contents(flags, pointer, size)?;
+    let request = MemoryRequest { context, flags, size, properties, contents };
+    match import {
+        Some(import) => import.finish(request, None),
+        None => Memory::new_buffer(request),
+    }
+}
+
+pub fn create(context: Handle<Context>, flags: cl_mem_flags, size: usize, pointer: *mut c_void) -> Result<Arc<Memory>> {
+    create_with_properties(context, In::NULL, flags, size, pointer)
 }
 
 pub fn create_sub_buffer(

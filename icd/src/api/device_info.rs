@@ -4,7 +4,7 @@ use scoria_translate::{BUFFER_ALIGNMENT, Features, FloatTraits, PRINTF_BUFFER_BY
 
 use super::image::query::Limit;
 use super::prelude::*;
-use super::{image, platform, queue};
+use super::{external, image, platform, queue};
 
 /// Arguments beyond the push constants go through memory, so this is a promise and no limit of ours.
 const PARAMETER_BYTES: usize = 4096;
@@ -129,6 +129,10 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
             answer.write::<cl_uint>(has_double.into())
         }
 
+        CL_DEVICE_SEMAPHORE_TYPES_KHR..=CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR
+        | CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR => {
+            answer.array(&external::shared_types(std::slice::from_ref(&device), name))
+        }
         _ => match image::query::device_limit(&device, name) {
             Some(Limit::Count(count)) => answer.write::<cl_uint>(count),
             Some(Limit::Size(size)) => answer.write::<usize>(size),

@@ -2,10 +2,12 @@
 
 use std::ffi::c_char;
 
+use super::external;
 use super::image::create::Descriptor;
 use super::prelude::*;
 use super::{absent, buffer, context, device, device_info, event, image, kernel, launch, mapping, memory};
-use super::{platform, program, program_build, queue, sampler, transfer};
+use super::{platform, program, program_build, queue, sampler, semaphore, transfer};
+use crate::runtime::semaphore::Semaphore;
 
 type Pointer = *mut c_void;
 type Format = In<cl_image_format>;
@@ -257,6 +259,21 @@ entry_points! {
             -> created = queue::create_with_properties;
         clGetKernelSuggestedLocalWorkSizeKHR(Handle<Queue>, Handle<Kernel>, cl_uint, In<usize>, In<usize>, Out<usize>)
             -> status = launch::suggest_local_size;
+        clCreateSemaphoreWithPropertiesKHR(Handle<Context>, In<cl_properties>) -> created = semaphore::create;
+        clEnqueueWaitSemaphoresKHR(Handle<Queue>, [Handle<Semaphore>], #skip(Pointer), #order)
+            -> status = semaphore::enqueue::<{ semaphore::WAIT }>;
+        clEnqueueSignalSemaphoresKHR(Handle<Queue>, [Handle<Semaphore>], #skip(Pointer), #order)
+            -> status = semaphore::enqueue::<{ semaphore::SIGNAL }>;
+        clGetSemaphoreInfoKHR(Handle<Semaphore>, cl_semaphore_info_khr, #answer) -> status = semaphore::info;
+        clRetainSemaphoreKHR(Handle<Semaphore>) -> status = retain;
+        clReleaseSemaphoreKHR(Handle<Semaphore>) -> status = release;
+        clGetSemaphoreHandleForTypeKHR(Handle<Semaphore>, Handle<Device>, cl_uint, #answer)
+            -> status = semaphore::export;
+        clReImportSemaphoreSyncFdKHR(Handle<Semaphore>, In<cl_properties>, cl_int) -> status = semaphore::reimport;
+        clEnqueueAcquireExternalMemObjectsKHR(Handle<Queue>, [Handle<Memory>], #order)
+            -> status = external::hand_over::<{ external::ACQUIRE }>;
+        clEnqueueReleaseExternalMemObjectsKHR(Handle<Queue>, [Handle<Memory>], #order)
+            -> status = external::hand_over::<{ external::RELEASE }>;
         scoriaGetUnusableDevices() -> pointer = platform::unusable_devices;
     }
 }

@@ -35,13 +35,6 @@ pub fn inherit_flags(flags: cl_mem_flags, parent: cl_mem_flags) -> Result<cl_mem
     Ok(combined)
 }
 
-pub fn check_no_properties(properties: &[cl_mem_properties]) -> Result<()> {
-    match properties {
-        [name, _, ..] => Err(error!(CL_INVALID_PROPERTY, "{name:#x} is not a supported memory property")),
-        _ => Ok(()),
-    }
-}
-
 /// The `host_ptr` of a new object, which must be given exactly if the flags speak of it.
 pub fn initial_contents(flags: cl_mem_flags, pointer: *mut c_void, size: usize) -> Result<Option<HostMemory>> {
     match (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0, pointer.is_null()) {

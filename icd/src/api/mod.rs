@@ -10,6 +10,7 @@ mod device;
 mod device_info;
 mod entry_points;
 mod event;
+mod external;
 mod image;
 mod kernel;
 mod launch;
@@ -20,6 +21,7 @@ mod program;
 mod program_build;
 mod queue;
 mod sampler;
+mod semaphore;
 mod transfer;
 
 /// What every group of entry points needs.

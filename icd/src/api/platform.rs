@@ -3,8 +3,8 @@
 use std::ffi::{CString, c_char};
 use std::sync::LazyLock;
 
-use super::entry_points;
 use super::prelude::*;
+use super::{entry_points, external};
 
 /// The name of the platform and of every vendor. Applications that read a GPU vendor's name send its assembly language.
 pub const NAME: &str = "Scoria";
@@ -50,6 +50,10 @@ pub fn info(platform: Handle<Platform>, name: cl_platform_info, answer: Answer) 
         CL_PLATFORM_EXTENSIONS => answer.string(platform.extensions().join(" ")),
         CL_PLATFORM_EXTENSIONS_WITH_VERSION => answer.array(&with_versions(&platform.extensions(), EXTENSION_VERSION)),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => answer.write::<cl_ulong>(1),
+        CL_PLATFORM_SEMAPHORE_TYPES_KHR..=CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+        | CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR => {
+            answer.array(&external::shared_types(&platform.devices, name))
+        }
         _ => Err(unknown_query(name)),
     }
 }

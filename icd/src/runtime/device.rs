@@ -65,6 +65,10 @@ impl Device {
         self.adapter.format_uses(format)
     }
 
+    pub fn has_backend(&self, features: backend::Features) -> bool {
+        self.description().features.contains(features)
+    }
+
     pub fn has(&self, features: Features) -> bool {
         self.declared.has(features)
     }

@@ -94,6 +94,19 @@ impl Memory {
         Ok(Self::new(request, kind, storage.transpose()?))
     }
 
+    /// A buffer or an image around memory that `device` shares with another API.
+    pub fn around(request: MemoryRequest, image: Option<Description>, place: Place, device: &Device) -> Arc<Self> {
+        let (context, home) = (&request.context, request.context.index_of(device));
+        let storage = Storage::around(context, place, home);
+        let kind = image.map_or(MemoryKind::Buffer, |image| MemoryKind::Image(Image::new(context, image, None)));
+        Self::new(request, kind, Some(storage))
+    }
+
+    /// The device that an object was made [`around`](Self::around) the memory of.
+    pub fn foreign_home(&self) -> Option<&Arc<Device>> {
+        Some(&self.context.devices[self.storage.as_ref()?.foreign_home?])
+    }
+
     pub fn image(&self) -> Option<&Image> {
         if let MemoryKind::Image(image) = &self.kind { Some(image) } else { None }
     }

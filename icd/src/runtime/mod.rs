@@ -24,6 +24,7 @@ pub mod program;
 mod queue;
 pub mod region;
 pub mod sampler;
+pub mod semaphore;
 mod storage;
 mod target;
 

@@ -46,7 +46,7 @@ impl<W: Work> Command<W> {
         Self { prerequisite, ..self }
     }
 
-    fn boxed(self) -> Command<Box<dyn Work>> {
+    pub(super) fn boxed(self) -> Command<Box<dyn Work>> {
         Command { kind: self.kind, uses: self.uses, work: Box::new(self.work), prerequisite: None }
     }
 }

@@ -19,6 +19,8 @@ pub struct Storage {
     image: Option<ImageDescription>,
     /// One for each device of the context.
     copies: Box<[(backend::Device, OnceLock<Place>)]>,
+    /// The copy that another API has too.
+    pub foreign_home: Option<usize>,
     /// Only kept up in a context with several devices.
     residence: Mutex<Residence>,
 }
@@ -41,7 +43,7 @@ pub fn allocation_error(error: backend::Error, size: usize) -> Error {
 impl Storage {
     fn empty(context: &Context, extent: [u64; 3], image: Option<ImageDescription>) -> Self {
         let copies = context.devices.iter().map(|device| (context.backend(device).clone(), OnceLock::new())).collect();
-        Self { extent, image, copies, residence: Mutex::default() }
+        Self { extent, image, copies, foreign_home: None, residence: Mutex::default() }
     }
 
     /// Allocates on the context's first device, so that a lack of memory shows when the object is made. If the
@@ -82,6 +84,21 @@ impl Storage {
             storage.residence.get_mut().current.push((home, None));
         }
         Ok(storage)
+    }
+
+    /// `place` is all of a buffer or an image that the context's device `home` shares with another API.
+    pub fn around(context: &Context, place: Place, home: usize) -> Self {
+        let mut storage = match &place {
+            Place::Buffer(buffer, _) => Self::empty(context, [buffer.size(), 1, 1], None),
+            Place::Image(image, _) => {
+                let description @ ImageDescription { extent: [width, height, depth], texel_bytes, .. } =
+                    *image.description();
+                Self::empty(context, [width * texel_bytes, height, depth], Some(description))
+            }
+        };
+        (storage.copies[home].1, storage.foreign_home) = (place.into(), Some(home));
+        storage.residence.get_mut().current.push((home, None));
+        storage
     }
 
     fn size(&self) -> usize {

@@ -1,7 +1,7 @@
 //! What the compiler and applications are told that a device has.
 
 use scoria_translate::{Faults, Features, FloatTraits, Target};
-use scoria_vk_backend::Description;
+use scoria_vk_backend::{Description, Features as Sharing};
 
 const ALWAYS: Features = Features::empty();
 
@@ -23,10 +23,21 @@ const EXTENSIONS: &[(&str, Features)] = &[
     ("cl_khr_int64_extended_atomics", Features::INT64_ATOMICS),
     ("cl_khr_local_int32_base_atomics", ALWAYS),
     ("cl_khr_local_int32_extended_atomics", ALWAYS),
+    ("cl_khr_semaphore", ALWAYS),
     ("cl_khr_suggested_local_work_size", ALWAYS),
 ];
 
-/// The same for the optional features of OpenCL C 3.0.
+/// Those that need what the compiler does not know of, each with the features of which it needs one.
+const SHARING_EXTENSIONS: &[(&str, Sharing)] = &[
+    ("cl_khr_external_memory", Sharing::EXTERNAL_MEMORY),
+    ("cl_khr_external_memory_dma_buf", Sharing::DMA_BUFFERS),
+    ("cl_khr_external_memory_opaque_fd", Sharing::EXTERNAL_MEMORY),
+    ("cl_khr_external_semaphore", Sharing::OPAQUE_SEMAPHORES.union(Sharing::SYNC_FILES)),
+    ("cl_khr_external_semaphore_opaque_fd", Sharing::OPAQUE_SEMAPHORES),
+    ("cl_khr_external_semaphore_sync_fd", Sharing::SYNC_FILES),
+];
+
+/// Each optional feature of OpenCL C 3.0 with the features that it needs.
 const LANGUAGE_FEATURES: &[(&str, Features)] = &[
     ("__opencl_c_3d_image_writes", Features::IMAGES),
     ("__opencl_c_fp64", Features::FLOAT64),
@@ -48,6 +59,10 @@ pub fn declared(description: &Description) -> Target {
     let available = |table: &[(&str, Features)]| {
         table.iter().filter(|(_, needs)| features.contains(*needs)).map(|(name, _)| (*name).to_owned()).collect()
     };
+    let sharing = SHARING_EXTENSIONS.iter().filter(|(_, any)| description.features.intersects(*any));
+    let mut extensions: Vec<_> = available(EXTENSIONS);
+    extensions.extend(sharing.map(|(name, _)| (*name).to_owned()));
+    extensions.sort();
     let mut target = Target {
         features,
         half: same_named!(FloatTraits, description.half),
@@ -59,7 +74,7 @@ pub fn declared(description: &Description) -> Target {
         local_memory_bytes: description.limits.local_memory_bytes,
         max_work_group_size: description.limits.work_group_invocations,
         max_buffer_bytes: description.limits.buffer_bytes,
-        extensions: available(EXTENSIONS),
+        extensions,
         language_features: available(LANGUAGE_FEATURES),
     };
     // The compiler emulates `long`, which only the embedded profile makes an extension.

@@ -27,6 +27,7 @@ extensions! {
     BufferDeviceAddress: khr::buffer_device_address::NAME, vk::API_VERSION_1_2;
     CalibratedTimestamps: ext::calibrated_timestamps::NAME, NEVER_CORE;
     DriverProperties: khr::driver_properties::NAME, vk::API_VERSION_1_2;
+    ExternalMemoryDmaBuf: ext::external_memory_dma_buf::NAME, NEVER_CORE;
     ExternalMemoryFd: khr::external_memory_fd::NAME, NEVER_CORE;
     ExternalMemoryHost: ext::external_memory_host::NAME, NEVER_CORE;
     ExternalSemaphoreFd: khr::external_semaphore_fd::NAME, NEVER_CORE;

@@ -4,6 +4,7 @@ use ash::vk;
 use bitflags::bitflags;
 
 use super::{Extension, Extensions};
+use crate::SemaphoreHandle;
 use crate::instance::Instance;
 
 bitflags! {
@@ -43,11 +44,16 @@ bitflags! {
         const EXTERNAL_MEMORY = 1 << 20;
         /// Semaphores can be shared through file descriptors.
         const EXTERNAL_SEMAPHORES = 1 << 21;
+        const DMA_BUFFERS = 1 << 22;
+        /// These two are the kinds of `EXTERNAL_SEMAPHORES` that can be both imported and exported.
+        const OPAQUE_SEMAPHORES = 1 << 23;
+        const SYNC_FILES = 1 << 24;
     }
 }
 
 /// The features that are an extension with no switch.
-const WHOLE_EXTENSIONS: [(Features, Extension); 5] = [
+const WHOLE_EXTENSIONS: [(Features, Extension); 6] = [
+    (Features::DMA_BUFFERS, Extension::ExternalMemoryDmaBuf),
     (Features::EXTERNAL_MEMORY, Extension::ExternalMemoryFd),
     (Features::EXTERNAL_SEMAPHORES, Extension::ExternalSemaphoreFd),
     (Features::PUSH_DESCRIPTORS, Extension::PushDescriptor),
@@ -64,7 +70,12 @@ impl Features {
         chain.core = head.features;
         let switched_off = chain.switches().into_iter().filter(|(_, switch)| **switch == vk::FALSE).map(|row| row.0);
         let absent = WHOLE_EXTENSIONS.into_iter().filter(|row| !extensions.has(row.1)).map(|row| row.0);
-        !switched_off.chain(absent).collect::<Self>()
+        let is_shared = |handle: &SemaphoreHandle| {
+            extensions.has(Extension::ExternalSemaphoreFd) && handle.is_supported(instance, physical)
+        };
+        let unshared =
+            SemaphoreHandle::ALL.into_iter().filter(|handle| !is_shared(handle)).map(SemaphoreHandle::feature);
+        !switched_off.chain(absent).chain(unshared).collect::<Self>()
     }
 }
 

@@ -36,7 +36,7 @@ impl Block {
         let Contents::Buffers { mapped } = contents else {
             // SAFETY: the type is one of the device's.
             let memory = Owned::new(device, unsafe { device.allocate_memory(&info.allocation_size(size), None) })?;
-            return Ok(Self { buffer: None, memory, address: 0, mapped: None });
+            return Ok(Self::without_buffer(memory));
         };
         let (buffer, needs) = create_buffer(device, size, None)?;
         let mut block = Self::behind(device, buffer, info.allocation_size(needs.size))?;
@@ -70,14 +70,7 @@ impl Block {
 
     /// A buffer alone, in memory that is exported.
     pub(super) fn export_buffer(device: &Arc<RawDevice>, size: u64) -> Result<(Self, ExportedMemory)> {
-        let physical = &device.physical;
-        let query = vk::PhysicalDeviceExternalBufferInfo::default().usage(buffer_usage()).handle_type(OPAQUE_MEMORY);
-        let mut support = vk::ExternalBufferProperties::default();
-        // SAFETY: the handle came from this instance.
-        unsafe {
-            physical.instance.raw.get_physical_device_external_buffer_properties(physical.raw, &query, &mut support)
-        };
-        check_export(device, support.external_memory_properties)?;
+        check_export(device, buffer_support(device, OPAQUE_MEMORY))?;
         let (buffer, needs) = create_buffer(device, size, Some(OPAQUE_MEMORY))?;
         let owner = vk::MemoryDedicatedAllocateInfo::default().buffer(buffer.handle);
         Self::export(device, needs, owner, |info| Self::behind(device, buffer, info))
@@ -90,7 +83,7 @@ impl Block {
         Self::export(device, needs, vk::MemoryDedicatedAllocateInfo::default().image(image), |info| {
             // SAFETY: `info` meets the image's requirements.
             let memory = Owned::new(device, unsafe { device.allocate_memory(&info, None) })?;
-            Ok(Self { buffer: None, memory, address: 0, mapped: None })
+            Ok(Self::without_buffer(memory))
         })
     }
 
@@ -112,8 +105,16 @@ impl Block {
         Ok((block, exported))
     }
 
+    pub(super) fn without_buffer(memory: Owned<vk::DeviceMemory>) -> Self {
+        Self { buffer: None, memory, address: 0, mapped: None }
+    }
+
     /// Allocates the memory of `buffer`.
-    fn behind(device: &Arc<RawDevice>, buffer: Owned<vk::Buffer>, info: vk::MemoryAllocateInfo<'_>) -> Result<Self> {
+    pub(super) fn behind(
+        device: &Arc<RawDevice>,
+        buffer: Owned<vk::Buffer>,
+        info: vk::MemoryAllocateInfo<'_>,
+    ) -> Result<Self> {
         let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
         // SAFETY: `info` meets the requirements of the buffer, which is not bound yet.
         unsafe {
@@ -146,7 +147,19 @@ fn buffer_usage() -> vk::BufferUsageFlags {
         | Usage::SHADER_DEVICE_ADDRESS
 }
 
-fn create_buffer(
+pub(super) fn buffer_support(
+    device: &RawDevice,
+    handle_type: vk::ExternalMemoryHandleTypeFlags,
+) -> vk::ExternalMemoryProperties {
+    let physical = &device.physical;
+    let query = vk::PhysicalDeviceExternalBufferInfo::default().usage(buffer_usage()).handle_type(handle_type);
+    let mut support = vk::ExternalBufferProperties::default();
+    // SAFETY: the handle came from this instance.
+    unsafe { physical.instance.raw.get_physical_device_external_buffer_properties(physical.raw, &query, &mut support) };
+    support.external_memory_properties
+}
+
+pub(super) fn create_buffer(
     device: &Arc<RawDevice>,
     size: u64,
     handle_type: Option<vk::ExternalMemoryHandleTypeFlags>,

@@ -90,7 +90,7 @@ impl Device {
 }
 
 impl Buffer {
-    fn new(reservation: Reservation, size: u64, list: bool) -> Self {
+    pub(super) fn new(reservation: Reservation, size: u64, list: bool) -> Self {
         let listed = list && reservation.block.mapped.is_some();
         let root = Arc::new(Root { reservation, listed, hooks: ReleaseHooks::default() });
         if listed {

@@ -4,11 +4,14 @@ mod allocator;
 mod block;
 mod buffer;
 mod free_list;
+mod import;
 mod types;
 
 pub(crate) use self::allocator::{Allocator, Reservation};
 pub(crate) use self::block::Block;
 pub use self::buffer::Buffer;
+pub(crate) use self::import::check_import;
+pub use self::import::{ForeignMemory, MemoryHandle};
 pub(crate) use self::types::MemoryTypes;
 
 /// The alignment of every buffer's device address.

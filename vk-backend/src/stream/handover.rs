@@ -56,6 +56,16 @@ impl Recorder<'_> {
         Ok(())
     }
 
+    /// Ends the batch, and keeps `token` until that has been submitted or has failed.
+    pub fn keep_until_submitted(&mut self, token: impl Send + 'static) -> Result<()> {
+        self.batch()?.handover.after.push(Box::new(move || {
+            drop(token);
+            Ok(())
+        }));
+        self.close();
+        Ok(())
+    }
+
     /// Takes the memory from the other API, with what it wrote there.
     pub fn acquire_shared(&mut self, shared: &Shared) -> Result<()> {
         self.pass_ownership(shared, vk::QUEUE_FAMILY_EXTERNAL, self.device().raw().physical.family.index)

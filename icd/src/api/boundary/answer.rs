@@ -26,6 +26,11 @@ impl Answer {
         self.array(&[value])
     }
 
+    /// For a value whose making has an effect, and so must not be made for nothing.
+    pub fn make<T: Copy>(self, make: impl FnOnce() -> Result<T>) -> Result<()> {
+        if self.claim(size_of::<T>())? { self.write(make()?) } else { Ok(()) }
+    }
+
     pub fn flag(self, value: bool) -> Result<()> {
         self.write::<cl_bool>(value.into())
     }

@@ -8,6 +8,7 @@ mod callback;
 mod handle;
 mod order;
 mod pointer;
+mod properties;
 #[macro_use]
 mod table;
 
@@ -18,6 +19,7 @@ pub use callback::{Callback, ErrorFunction, EventFunction, ObjectFunction};
 pub use handle::{Borrowed, Handle, Object, release, retain};
 pub use order::Order;
 pub use pointer::{In, List, Out};
+pub use properties::Properties;
 
 use crate::error::{Error, Result, contain_panic};
 use crate::runtime::Event;

@@ -30,13 +30,18 @@ impl Order {
         if blocking {
             event.wait()?;
         }
-        if !self.event.is_null() {
-            self.event.write(Handle::publish(event));
-        }
+        self.publish(event);
         Ok(())
     }
 
-    fn events(&self, queue: &Queue) -> Result<SmallVec<[Arc<Event>; 4]>> {
+    /// Gives the command's event to the application, if it wants it.
+    pub fn publish(self, event: Arc<Event>) {
+        if !self.event.is_null() {
+            self.event.write(Handle::publish(event));
+        }
+    }
+
+    pub fn events(&self, queue: &Queue) -> Result<SmallVec<[Arc<Event>; 4]>> {
         let as_bad_list = |error: Error| match error.code {
             opencl_sys::CL_INVALID_CONTEXT => error,
             _ => error!(CL_INVALID_EVENT_WAIT_LIST, "{}", error.reason),

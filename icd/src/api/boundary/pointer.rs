@@ -12,6 +12,8 @@ use crate::error::Result;
 pub struct In<T>(*const T);
 
 impl<T: Copy> In<T> {
+    pub const NULL: Self = Self(std::ptr::null());
+
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }

@@ -1,8 +1,8 @@
 //! Making images.
 
 use super::{context_with_images, pitches};
-use crate::api::memory;
 use crate::api::prelude::*;
+use crate::api::{external, memory};
 use crate::runtime::MemoryRequest;
 use crate::runtime::image::{Description, Format, Shape};
 
@@ -67,12 +67,12 @@ impl Descriptor {
     }
 
     /// Gives `description` its pitches, and returns the bytes that they cover.
-    fn lay_out(&self, description: &mut Description, parent: Option<&Memory>, has_pointer: bool) -> Result<usize> {
+    fn lay_out(&self, description: &mut Description, parent: Option<&Memory>, has_memory: bool) -> Result<usize> {
         let Description { shape, format, extent, .. } = *description;
         let given = match parent.map(Memory::image) {
             Some(Some(image)) => image.description.pitches.map(|pitch| pitch as usize),
             Some(None) if shape == Shape::LineBuffer => [0; 2],
-            None if !has_pointer && self.pitches != [0; 2] => {
+            None if !has_memory && self.pitches != [0; 2] => {
                 return Err(invalid("pitches are given without a host pointer or a buffer".into()));
             }
             _ => self.pitches,
@@ -100,14 +100,14 @@ impl Descriptor {
 
 fn create_with(
     context: Handle<Context>,
-    properties: &[cl_mem_properties],
+    properties: In<cl_mem_properties>,
     flags: cl_mem_flags,
     format: In<cl_image_format>,
     descriptor: Option<Descriptor>,
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
     let context = context_with_images(context)?;
-    memory::check_no_properties(properties)?;
+    let (properties, import) = external::memory_properties(&context, properties, flags)?;
     // The flag is for queries of formats, and some applications pass it here as well.
     let given_flags = flags & !CL_MEM_KERNEL_READ_AND_WRITE;
     memory::check_flags(given_flags)?;
@@ -116,6 +116,7 @@ fn create_with(
     let descriptor = descriptor.ok_or_else(|| invalid("image_desc is null".into()))?;
     let mut description = descriptor.describe(format)?;
     let parent = descriptor.parent(&context, &description)?;
+    ensure!(parent.is_none() || import.is_none(), CL_INVALID_IMAGE_DESCRIPTOR, "an imported image has no mem_object");
     let flags = parent.as_ref().map_or(Ok(flags), |parent| memory::inherit_flags(given_flags, parent.flags))?;
     // Where no device can have the image, the first one's reason stands for all.
     let checks =
@@ -123,13 +124,16 @@ fn create_with(
     let home = checks.reduce(|first, next| if first.is_err() && next.is_ok() { next } else { first });
     let home = home.expect("a context has a device")?;
     memory::initial_contents(given_flags, pointer, 0)?;
-    let size = descriptor.lay_out(&mut description, parent.as_deref(), !pointer.is_null())?;
+    let size = descriptor.lay_out(&mut description, parent.as_deref(), !pointer.is_null() || import.is_some())?;
     let contents = match &parent {
         Some(parent) => parent.host_memory.as_ref().map(|memory| memory.slice(0, size)),
         None => memory::initial_contents(flags, pointer, size)?,
     };
-    let request = MemoryRequest { context, flags, size, properties: properties.to_vec(), contents };
-    Memory::new_image(request, description, parent, home)
+    let request = MemoryRequest { context, flags, size, properties, contents };
+    match import {
+        Some(import) => import.finish(request, Some(description)),
+        None => Memory::new_image(request, description, parent, home),
+    }
 }
 
 pub fn image(
@@ -139,7 +143,7 @@ pub fn image(
     descriptor: In<Descriptor>,
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
-    create_with(context, &[], flags, format, descriptor.read(), pointer)
+    create_with(context, In::NULL, flags, format, descriptor.read(), pointer)
 }
 
 pub fn image_with_properties(
@@ -150,7 +154,7 @@ pub fn image_with_properties(
     descriptor: In<Descriptor>,
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
-    create_with(context, properties.properties(), flags, format, descriptor.read(), pointer)
+    create_with(context, properties, flags, format, descriptor.read(), pointer)
 }
 
 /// OpenCL 1.1 has no descriptors, and calls whatever is wrong with one a wrong size.
@@ -168,7 +172,7 @@ pub fn plane(
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
     let descriptor = Descriptor::plain(Shape::Plane, [width, height, 1], [row_pitch, 0]);
-    create_with(context, &[], flags, format, Some(descriptor), pointer).map_err(as_wrong_size)
+    create_with(context, In::NULL, flags, format, Some(descriptor), pointer).map_err(as_wrong_size)
 }
 
 #[allow(clippy::too_many_arguments, reason = "the entry point's parameters are the specification's")]
@@ -185,5 +189,5 @@ pub fn volume(
     context.get()?;
     ensure!(depth > 1, CL_INVALID_IMAGE_SIZE, "the depth {depth} is less than 2");
     let descriptor = Descriptor::plain(Shape::Volume, [width, height, depth], pitches);
-    create_with(context, &[], flags, format, Some(descriptor), pointer).map_err(as_wrong_size)
+    create_with(context, In::NULL, flags, format, Some(descriptor), pointer).map_err(as_wrong_size)
 }

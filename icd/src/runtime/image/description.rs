@@ -130,7 +130,7 @@ impl Description {
     }
 
     /// `None` for a line in a buffer, which is no image to Vulkan.
-    pub(in crate::runtime) fn for_backend(&self, flags: cl_mem_flags) -> Option<backend::ImageDescription> {
+    pub fn for_backend(&self, flags: cl_mem_flags) -> Option<backend::ImageDescription> {
         let shape = match self.shape {
             Shape::Line => ImageShape::Line,
             Shape::LineBuffer => return None,

@@ -3,6 +3,7 @@
 //! An event is *settled* once its fate no longer depends on the application: its command is recorded for the device or
 //! has failed, or it is a user event with a status. Until then it keeps those who wait for it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use opencl_sys::{CL_COMMAND_USER, CL_COMPLETE, CL_QUEUED, CL_SUBMITTED, cl_command_type, cl_int};
@@ -24,6 +25,8 @@ pub struct Event {
     pub kind: cl_command_type,
     /// When the command was enqueued, if it is profiled.
     pub(super) queued_at: Option<u64>,
+    /// It is a user event, or was held behind one.
+    awaits_application: AtomicBool,
     fate: OnceLock<Fate>,
     waiting: Mutex<Waiting>,
 }
@@ -49,6 +52,13 @@ struct Waiting {
 
 impl Event {
     pub fn user(context: Arc<Context>) -> Arc<Self> {
+        let event = Self::for_driver(context);
+        event.awaits_application.store(true, Ordering::Relaxed);
+        event
+    }
+
+    /// Like a user event, but the driver sets it, whatever the application does.
+    pub(super) fn for_driver(context: Arc<Context>) -> Arc<Self> {
         Self::new(context, None, CL_COMMAND_USER, None, None)
     }
 
@@ -60,7 +70,16 @@ impl Event {
         fate: Option<Fate>,
     ) -> Arc<Self> {
         let fate = fate.map_or_else(OnceLock::new, OnceLock::from);
-        Arc::new(Self { header: Header::default(), context, queue, kind, queued_at, fate, waiting: Mutex::default() })
+        Arc::new(Self {
+            header: Header::default(),
+            context,
+            queue,
+            kind,
+            queued_at,
+            awaits_application: false.into(),
+            fate,
+            waiting: Mutex::default(),
+        })
     }
 
     pub fn status(&self) -> cl_int {
@@ -133,6 +152,19 @@ impl Event {
 
     pub(super) fn wait_until_settled(&self) -> &Fate {
         self.fate.wait()
+    }
+
+    /// Waits until the event is settled, unless that is up to the application. Returns whether it is.
+    pub(super) fn settle_if_possible(&self) -> bool {
+        if !self.awaits_application.load(Ordering::Relaxed) {
+            self.wait_until_settled();
+        }
+        self.fate().is_some()
+    }
+
+    /// Notes that the event's command is held behind `dependency`.
+    pub(super) fn follow(&self, dependency: &Self) {
+        self.awaits_application.fetch_or(dependency.awaits_application.load(Ordering::Relaxed), Ordering::Relaxed);
     }
 
     /// Keeps `command` until the event settles, or returns the fate that it already has.

@@ -52,8 +52,9 @@ pub fn hold(queue: Arc<Queue>, event: Arc<Event>, command: Command<Box<dyn Work>
     let state = State { unsettled: dependencies.len() + 1, inputs: Inputs::default(), command: Some(command) };
     let held = Arc::new(HeldCommand { queue, event, state: Mutex::new(state) });
     for dependency in dependencies {
-        if let Some(fate) = dependency.hold(&held) {
-            held.receive(fate);
+        match dependency.hold(&held) {
+            Some(fate) => _ = held.receive(fate),
+            None => held.event.follow(dependency),
         }
     }
     release(vec![held], opencl_sys::CL_COMPLETE);

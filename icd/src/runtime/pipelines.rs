@@ -58,7 +58,8 @@ impl KernelShader {
             return future.clone();
         }
         let (shader, context, device) = (self.clone(), queue.context.clone(), queue.device.clone());
-        let future = Arc::new(FuturePipeline { outcome: OnceLock::new(), compiled: Event::user(context.clone()) });
+        let future =
+            Arc::new(FuturePipeline { outcome: OnceLock::new(), compiled: Event::for_driver(context.clone()) });
         pipelines.insert(constants.clone(), future.clone());
         drop(pipelines);
         let promise = future.clone();

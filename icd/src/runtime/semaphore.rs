@@ -121,7 +121,7 @@ pub fn signal(queue: &Arc<Queue>, semaphores: &[Arc<Semaphore>], wait_list: &[Ar
 }
 
 /// The other API may take its turn as soon as the call returns, and Vulkan wants ours submitted by then. So this waits
-/// until `record` has let go of its tokens, unless the command is held, when it could wait for ever.
+/// until `record` has let go of its tokens, unless a user event holds the command, when it could wait for ever.
 fn enqueue(
     kind: opencl_sys::cl_command_type,
     queue: &Arc<Queue>,
@@ -130,12 +130,12 @@ fn enqueue(
     record: fn(&mut Recorder<'_>, &backend::Semaphore, mpsc::Sender<()>) -> backend::Result<()>,
 ) -> Result<Arc<Event>> {
     let shared: Vec<_> = semaphores.iter().filter_map(|semaphore| semaphore.state.lock().shared.clone()).collect();
-    let (token, tokens) = mpsc::channel();
+    let (is_shared, (token, tokens)) = (!shared.is_empty(), mpsc::channel());
     let command = Command::new(kind, [], move |recorder| {
         Ok(shared.iter().try_for_each(|shared| record(recorder, shared, token.clone()))?)
     });
     let event = queue.enqueue(command, wait_list, true)?.expect("the event is wanted");
-    if event.fate().is_some() {
+    if is_shared && event.settle_if_possible() {
         tokens.iter().for_each(drop);
     }
     Ok(event)

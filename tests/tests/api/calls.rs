@@ -117,3 +117,13 @@ pub extern "C" fn report_status(_: cl_event, status: cl_int, data: *mut c_void) 
     let (sender, label) = *unsafe { Box::from_raw(data.cast::<(Sender<i32>, i32)>()) };
     let _ = sender.send(label + status);
 }
+
+/// Calls an extension's entry point, which the platform finds by its name. The type is `opencl-sys`'s for it.
+macro_rules! call_extension {
+    ($name:ident as $type:ident($($argument:expr),* $(,)?)) => {{
+        let name = concat!(stringify!($name), "\0").as_ptr().cast();
+        let address = call!(clGetExtensionFunctionAddressForPlatform(scoria_tests::platform().raw(), name));
+        // SAFETY: the entry point has this type, and the arguments are as for `call!`.
+        unsafe { std::mem::transmute::<*mut std::ffi::c_void, $type>(address).expect(stringify!($name))($($argument),*) }
+    }};
+}

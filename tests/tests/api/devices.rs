@@ -8,7 +8,7 @@ use scoria_tests::stress::Chain;
 
 use crate::prelude::*;
 
-fn with_two_devices(body: impl FnOnce(Context, [Device; 2])) {
+pub fn with_two_devices(body: impl FnOnce(Context, [Device; 2])) {
     let installed = ["/etc/vulkan/icd.d", "/usr/share/vulkan/icd.d"].map(PathBuf::from).into();
     let chosen = env::var_os("VK_DRIVER_FILES").or(env::var_os("VK_ICD_FILENAMES"));
     let once: Vec<_> = chosen.map_or(installed, |list| env::split_paths(&list).collect());

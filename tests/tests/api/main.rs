@@ -8,13 +8,16 @@ mod chains;
 mod devices;
 mod emulation;
 mod events;
+mod external;
 mod faults;
+mod images;
 mod kernels;
 mod launches;
 mod mapping;
 mod platform;
 mod process;
 mod programs;
+mod semaphores;
 mod transfers;
 
 mod prelude {

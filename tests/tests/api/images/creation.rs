@@ -6,8 +6,14 @@ use super::*;
 fn queries_give_the_sizes_that_each_type_has() {
     let Fixture { context, .. } = Fixture::new();
     let buffer = Memory::buffer(&context, 0, 64).unwrap();
-    let names =
-        [CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE, CL_IMAGE_ROW_PITCH, CL_IMAGE_SLICE_PITCH];
+    let names = [
+        CL_IMAGE_WIDTH,
+        CL_IMAGE_HEIGHT,
+        CL_IMAGE_DEPTH,
+        CL_IMAGE_ARRAY_SIZE,
+        CL_IMAGE_ROW_PITCH,
+        CL_IMAGE_SLICE_PITCH,
+    ];
     let cases = [
         (LINE, [5, 0, 0, 0, 20, 0], 20),
         (LINE_BUFFER, [5, 0, 0, 0, 20, 0], 20),

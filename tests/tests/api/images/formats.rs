@@ -37,7 +37,8 @@ fn a_fill_rounds_and_saturates_its_colour() {
     ];
     let listed = supported_formats(&context, CL_MEM_READ_ONLY, PLANE);
     for (format, colour, texel) in cases.into_iter().filter(|case| listed.contains(&case.0)) {
-        let image = Request { format, flags: CL_MEM_READ_ONLY, ..Request::new(PLANE, ONE_TEXEL) }.make(&context).unwrap();
+        let image =
+            Request { format, flags: CL_MEM_READ_ONLY, ..Request::new(PLANE, ONE_TEXEL) }.make(&context).unwrap();
         fill(&queue, &image, colour, [0; 3], ONE_TEXEL).unwrap();
         assert_eq!(queue.read_image::<u8>(&image, ONE_TEXEL).unwrap(), texel, "{format:x?}");
     }

@@ -37,7 +37,8 @@ fn a_chain_of_launches_passes_through_an_image_and_its_buffer() {
 #[test]
 fn an_image_made_from_another_shows_its_texels_as_srgb() {
     let fixture = Fixture::new();
-    let source = "kernel void red(read_only image2d_t image, global float *red) { *red = read_imagef(image, (int2)0).x; }";
+    let source =
+        "kernel void red(read_only image2d_t image, global float *red) { *red = read_imagef(image, (int2)0).x; }";
     let (kernel, red) = (fixture.kernel(source, "red"), fixture.buffer(&[0f32]));
     let texel = Request { format: [CL_RGBA, CL_UNORM_INT8], ..Request::new(PLANE, [1; 3]) };
     let linear = texel.make(&fixture.context).unwrap();
@@ -88,7 +89,7 @@ fn a_kernel_takes_as_many_images_as_the_device_says() {
     let kernel = fixture.kernel(&format!("kernel void gather({parameters} global uint *out) {{ {reads} }}"), "gather");
     let bind = |index: u32| {
         let mut texel = [index];
- let image = Request::new(LINE, [1; 3]).with_host(CL_MEM_COPY_HOST_PTR, &mut texel).make(&fixture.context);
+        let image = Request::new(LINE, [1; 3]).with_host(CL_MEM_COPY_HOST_PTR, &mut texel).make(&fixture.context);
         image.inspect(|image| kernel.set(index, image).unwrap()).unwrap()
     };
     let (_images, out) = ((0..count).map(bind).collect::<Vec<_>>(), fixture.buffer(&vec![0u32; count as usize]));

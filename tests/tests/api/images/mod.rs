@@ -57,7 +57,10 @@ impl Request {
             num_samples: 0,
             buffer: self.parent,
         };
-        make!(Memory, clCreateImage(context.raw(), self.flags, self.format.as_ptr().cast(), &description, self.host.cast()))
+        make!(
+            Memory,
+            clCreateImage(context.raw(), self.flags, self.format.as_ptr().cast(), &description, self.host.cast())
+        )
     }
 }
 
@@ -69,12 +72,24 @@ fn supported_formats(context: &Context, flags: cl_mem_flags, kind: cl_mem_object
     formats
 }
 
-fn fill<T>(queue: &Queue, image: &Memory, colour: [T; 4], origin: [usize; 3], region: [usize; 3]) -> Result<(), cl_int> {
+fn fill<T>(
+    queue: &Queue,
+    image: &Memory,
+    colour: [T; 4],
+    origin: [usize; 3],
+    region: [usize; 3],
+) -> Result<(), cl_int> {
     let colour = colour.as_ptr().cast();
     enqueue!(clEnqueueFillImage(queue.raw(), image.raw(), colour, origin.as_ptr(), region.as_ptr()), &[]).map(drop)
 }
 
-fn copy(queue: &Queue, from: (&Memory, [usize; 3]), to: (&Memory, [usize; 3]), region: [usize; 3]) -> Result<(), cl_int> {
+fn copy(
+    queue: &Queue,
+    from: (&Memory, [usize; 3]),
+    to: (&Memory, [usize; 3]),
+    region: [usize; 3],
+) -> Result<(), cl_int> {
     let (source, target) = (from.0.raw(), to.0.raw());
-    enqueue!(clEnqueueCopyImage(queue.raw(), source, target, from.1.as_ptr(), to.1.as_ptr(), region.as_ptr()), &[]).map(drop)
+    enqueue!(clEnqueueCopyImage(queue.raw(), source, target, from.1.as_ptr(), to.1.as_ptr(), region.as_ptr()), &[])
+        .map(drop)
 }

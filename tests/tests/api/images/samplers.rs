@@ -26,7 +26,12 @@ fn properties_replace_the_defaults() {
 const SIZE: [usize; 3] = [5, 3, 2];
 
 /// The texels along one axis that a coordinate, in texels, takes, with their weights. `None` is the border.
-fn taps(position: f32, length: usize, addressing: cl_addressing_mode, filter: cl_filter_mode) -> [(Option<usize>, f32); 2] {
+fn taps(
+    position: f32,
+    length: usize,
+    addressing: cl_addressing_mode,
+    filter: cl_filter_mode,
+) -> [(Option<usize>, f32); 2] {
     let position = if filter == CL_FILTER_LINEAR { position - 0.5 } else { position.floor() };
     let (first, fraction, length) = (position.floor() as i32, position - position.floor(), length as i32);
     let address = |index: i32| match addressing {
@@ -35,7 +40,8 @@ fn taps(position: f32, length: usize, addressing: cl_addressing_mode, filter: cl
         CL_ADDRESS_MIRRORED_REPEAT => Some(index.rem_euclid(2 * length).min((-1 - index).rem_euclid(2 * length))),
         _ => Some(index.clamp(0, length - 1)),
     };
-    [(first, 1.0 - fraction), (first + 1, fraction)].map(|(index, weight)| (address(index).map(|at| at as usize), weight))
+    [(first, 1.0 - fraction), (first + 1, fraction)]
+        .map(|(index, weight)| (address(index).map(|at| at as usize), weight))
 }
 
 fn sample(texels: &[f32], position: [f32; 4], addressing: cl_addressing_mode, filter: cl_filter_mode) -> f32 {
@@ -72,7 +78,10 @@ fn every_mode_samples_a_volume_as_specified() {
             for (&position, got) in positions.iter().zip(fixture.read::<[f32; 4]>(&buffer)) {
                 let expected = sample(&texels, position, addressing, filter);
                 let is_right = (got[0] - expected).abs() < 0.01 && got[1..] == [0.0, 0.0, 1.0];
-                assert!(is_right, "{is_normalised} {addressing:#x} {filter:#x} at {position:?}: {got:?}, not {expected}");
+                assert!(
+                    is_right,
+                    "{is_normalised} {addressing:#x} {filter:#x} at {position:?}: {got:?}, not {expected}"
+                );
             }
         }
     }

@@ -60,10 +60,12 @@ impl Model {
         let slice = row * part.region[1] + random.usize(..7);
         let pitches = [row, if matches!(self.request.kind, LINE_ARRAY | PLANE_ARRAY | VOLUME) { slice } else { 0 }];
         let mut host = random_bytes(random.u64(..), slice * part.region[1] * part.region[2]);
-        let (queue, image, origin, region) = (queue.raw(), self.image.raw(), part.origin.as_ptr(), part.region.as_ptr());
+        let (queue, image, origin, region) =
+            (queue.raw(), self.image.raw(), part.origin.as_ptr(), part.region.as_ptr());
         let (mut expected, pointer) = (host.clone(), host.as_mut_ptr().cast());
         if random.bool() {
-            enqueue!(clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, row, pitches[1], pointer), &[]).unwrap();
+            enqueue!(clEnqueueWriteImage(queue, image, CL_TRUE, origin, region, row, pitches[1], pointer), &[])
+                .unwrap();
             self.set(part, self.host_offsets(part, pitches).map(|offset| host[offset]));
         } else {
             enqueue!(clEnqueueReadImage(queue, image, CL_TRUE, origin, region, row, pitches[1], pointer), &[]).unwrap();
@@ -78,10 +80,12 @@ impl Model {
         let buffer = Memory::from_slice(context, &bytes).unwrap();
         let (image, origin, region) = (self.image.raw(), part.origin.as_ptr(), part.region.as_ptr());
         if random.bool() {
-            enqueue!(clEnqueueCopyBufferToImage(queue.raw(), buffer.raw(), image, offset, origin, region), &[]).unwrap();
+            enqueue!(clEnqueueCopyBufferToImage(queue.raw(), buffer.raw(), image, offset, origin, region), &[])
+                .unwrap();
             self.set(part, bytes[offset..].iter().copied());
         } else {
-            enqueue!(clEnqueueCopyImageToBuffer(queue.raw(), image, buffer.raw(), origin, region, offset), &[]).unwrap();
+            enqueue!(clEnqueueCopyImageToBuffer(queue.raw(), image, buffer.raw(), origin, region, offset), &[])
+                .unwrap();
             assert_eq!(queue.read::<u8>(&buffer).unwrap(), [&bytes[..offset], &held].concat());
         }
     }
@@ -103,7 +107,20 @@ fn map(queue: &Queue, image: &Memory, part: Part) -> Result<(*mut u8, [usize; 2]
     let (mut row, mut slice, mut code) = (0, 0, CL_SUCCESS);
     let (origin, region, flags) = (part.origin.as_ptr(), part.region.as_ptr(), CL_MAP_READ | CL_MAP_WRITE);
     let (queue, image, pitches) = (queue.raw(), image.raw(), (&raw mut row, &raw mut slice));
-    let pointer = call!(clEnqueueMapImage(queue, image, CL_TRUE, flags, origin, region, pitches.0, pitches.1, 0, null(), null_mut(), &raw mut code));
+    let pointer = call!(clEnqueueMapImage(
+        queue,
+        image,
+        CL_TRUE,
+        flags,
+        origin,
+        region,
+        pitches.0,
+        pitches.1,
+        0,
+        null(),
+        null_mut(),
+        &raw mut code
+    ));
     if code == CL_SUCCESS { Ok((pointer.cast(), [row, slice])) } else { Err(code) }
 }
 
@@ -206,7 +223,8 @@ fn wrong_commands_get_their_codes() {
     let fill = |image, origin, region| fill(&queue, image, [0u32; 4], origin, region);
     let to_buffer = |image: &Memory, offset| {
         let (origin, region) = (start.as_ptr(), plane.size.as_ptr());
-        enqueue!(clEnqueueCopyImageToBuffer(queue.raw(), image.raw(), buffer.raw(), origin, region, offset), &[]).map(drop)
+        enqueue!(clEnqueueCopyImageToBuffer(queue.raw(), image.raw(), buffer.raw(), origin, region, offset), &[])
+            .map(drop)
     };
     let cases = [
         (fill(&image, [1, 0, 0], [8, 1, 1]), CL_INVALID_VALUE),

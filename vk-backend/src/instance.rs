@@ -73,6 +73,8 @@ pub(crate) struct Instance {
     pub raw: ash::Instance,
     /// The newest version that devices may be used at.
     pub version: u32,
+    /// The release of Vulkan that the validation layers know, if they are on.
+    pub validated_version: Option<u32>,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed, since the messenger holds its address.
     _report: Option<Box<Report>>,
@@ -120,7 +122,11 @@ impl Instance {
 
         let report = validation.map(|validation| Box::new(validation.report.clone()));
         let user_data = report.as_deref().map(|report| std::ptr::from_ref(report).cast_mut().cast());
-        let mut instance = Self { raw, version, messenger: None, _report: report, entry };
+        // SAFETY: the query has no preconditions.
+        let installed = validation.and_then(|_| unsafe { entry.enumerate_instance_layer_properties() }.ok());
+        let layer = installed.into_iter().flatten().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
+        let validated_version = layer.map(|layer| layer.spec_version);
+        let mut instance = Self { raw, version, validated_version, messenger: None, _report: report, entry };
         if let Some(user_data) = user_data {
             type Level = vk::DebugUtilsMessageSeverityFlagsEXT;
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()

@@ -46,6 +46,10 @@ extensions! {
     WorkgroupLayout: khr::workgroup_memory_explicit_layout::NAME, NEVER_CORE;
 }
 
+/// Extensions that are younger than validation layers still in use, each with the release of Vulkan that added it.
+/// Such layers call their structures an error, so under them the extension goes unused.
+const RECENT: [(Extension, u32); 1] = [(Extension::MaximalReconvergence, vk::make_api_version(0, 1, 3, 276))];
+
 pub(crate) struct Extensions {
     /// The Vulkan version that the device is used at.
     pub version: u32,
@@ -58,7 +62,10 @@ impl Extensions {
         // SAFETY: the handle came from this instance.
         let found = unsafe { instance.raw.enumerate_device_extension_properties(physical) }?;
         let is_found = |name| found.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-        let listed = TABLE.iter().filter(|&&(_, name, core)| version < core && is_found(name));
+        let known = instance.validated_version.unwrap_or(u32::MAX);
+        let is_known = |extension| RECENT.iter().all(|&(recent, added)| recent != extension || added <= known);
+        let listed =
+            TABLE.iter().filter(|&&(extension, name, core)| version < core && is_found(name) && is_known(extension));
         Ok(Self { version, listed: listed.map(|row| row.0).collect() })
     }
 

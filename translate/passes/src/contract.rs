@@ -1,12 +1,11 @@
-//! Fuses products into the sums that use them, where the source allows it and the device has the instruction.
+//! Fuses products into the sums that use them, where the source allows it. A device that does not fuse loses nothing.
 
-use scoria_interface::FloatTraits;
-use scoria_ir::{Alu, Block, Body, Flags, IdMap, Op, Scalar, Value};
+use scoria_ir::{Alu, Block, Body, Flags, IdMap, Op, Value};
 
 use crate::Context;
 use crate::analysis::use_counts;
 
-pub fn run(body: &mut Body, context: &Context) {
+pub fn run(body: &mut Body, _: &Context) {
     let uses = use_counts(body);
     let mut homes = IdMap::<Value, Option<Block>>::default();
     body.rewrite(|builder, value| {
@@ -15,13 +14,8 @@ pub fn run(body: &mut Body, context: &Context) {
         let (Op::Alu(alu @ (Alu::FAdd | Alu::FSub), flags), &[a, b]) = (body[value].op, &*body[value].args) else {
             return None;
         };
-        let traits = match body.ty(value).scalar {
-            Scalar::F16 => context.target.half,
-            Scalar::F32 => context.target.float,
-            _ => context.target.double,
-        };
         // Programs expect `x * y - x * y` to be zero.
-        if !flags.contains(Flags::CONTRACT) || !traits.contains(FloatTraits::FUSED_FMA) || a == b {
+        if !flags.contains(Flags::CONTRACT) || a == b {
             return None;
         }
         let product = |side: usize| {

@@ -27,6 +27,7 @@ mod unroll;
 mod widen;
 
 use analysis::knowledge::Launch;
+pub use evaluate::evaluate;
 pub use inline::inline;
 use scoria_interface::{KernelSignature, Target, Variant};
 use scoria_ir::{Body, Module};

@@ -56,15 +56,17 @@ impl Simplifier<'_> {
         if let Some(rest) = self.without_unseen(a, ty.mask()) {
             return Some(self.make(Truncate, ty, [rest]));
         }
-        let is_cheap = |value: Value| {
-            self.constant(value).is_some() || matches!(self.body.as_alu(value), Some((ZeroExtend | SignExtend, _)))
-        };
+        let is_widened =
+            |value: Value| matches!(self.body[value].op, Op::WorkItem(..) | Op::Alu(ZeroExtend | SignExtend, _));
         match self.body.as_alu(a)? {
             (Truncate, &[x]) => Some(self.make(Truncate, ty, [x])),
             (extension @ (ZeroExtend | SignExtend), &[x]) if !self.body.ty(x).is_bool() || ty == Type::I32 => {
                 Some(self.resize(ty, x, extension))
             }
-            (alu @ (Add | Sub | And | Or | Xor), &[x, y]) if ty == Type::I32 && is_cheap(x) && is_cheap(y) => {
+            (Shl, &[_, count]) if self.constant(count).is_none_or(|count| count >= 32) => None,
+            (alu @ (Add | Sub | Mul | Shl | And | Or | Xor), &[x, y])
+                if ty == Type::I32 && (is_widened(x) || is_widened(y)) =>
+            {
                 let halves = [x, y].map(|value| self.make(Truncate, ty, [value]));
                 Some(self.alu(alu, halves))
             }

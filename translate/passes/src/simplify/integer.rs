@@ -114,7 +114,10 @@ impl Simplifier<'_> {
                 Some(self.alu_constant(And, word, mask << count))
             }
             LShr => {
-                if let Some(rest) = self.without_unseen(a, ty.mask() >> count << count) {
+                // Hashes rotate what they have xored, and a rotation is one instruction only if both shifts agree.
+                if let Some(rest) = self.without_unseen(a, ty.mask() >> count << count)
+                    && self.operands::<2>(a, Xor).is_none()
+                {
                     return Some(self.alu_constant(LShr, rest, count));
                 }
                 let (inner, first) = self.with_constant(a, Shl).filter(|shift| shift.1 < width)?;

@@ -19,7 +19,7 @@ use crate::{Context, promote};
 
 /// The most instructions that a loop may unroll to: any loop, one that indexes a private array, which may then become
 /// registers, and one with `#pragma unroll`.
-const PLAIN_LIMIT: usize = 600;
+const PLAIN_LIMIT: usize = 1_600;
 const PRIVATE_ARRAY_LIMIT: usize = 6_000;
 const REQUESTED_LIMIT: usize = 60_000;
 

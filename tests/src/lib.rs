@@ -1,6 +1,7 @@
 //! Clients of the built driver, through the ICD loader.
 
 pub mod conformance;
+pub mod differential;
 mod fixture;
 mod parallel;
 pub mod program_test;

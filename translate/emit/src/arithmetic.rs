@@ -111,8 +111,9 @@ impl Emitter<'_> {
                 Form::Extended(code) => self.define(value, Code::ExtInst, &[&[extended, code as u32], args].concat()),
             },
         }
-        // Without this a driver may reassociate, and not only fuse. What may be fused already is.
-        let rounds = matches!(alu, Alu::FAdd | Alu::FSub | Alu::FMul | Alu::FDiv | Alu::Fma | Alu::FNeg);
+        // Without this a driver may reassociate, or drop a conversion and its inverse, and not only fuse. What may be
+        // fused already is.
+        let rounds = alu.is_float_arithmetic() || (Alu::FConvert..=Alu::FToU).contains(&alu);
         if rounds && !flags.contains(Flags::REASSOCIATE) {
             let id = self.id(value);
             self.module.decorate(id, Decoration::NoContraction, &[]);

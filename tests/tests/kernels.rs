@@ -2,8 +2,17 @@
 
 use std::process::Command;
 
+fn run_with(settings: &[(&str, &str)]) {
+    let mut command = Command::new(scoria_tests::driver_path().with_file_name("kernel-tests"));
+    assert!(command.arg("kernels").envs(settings.iter().copied()).status().unwrap().success());
+}
+
 #[test]
 fn kernel_tests_pass() {
-    let status = Command::new(scoria_tests::driver_path().with_file_name("kernel-tests")).arg("kernels").status();
-    assert!(status.unwrap().success());
+    run_with(&[]);
+}
+
+#[test]
+fn kernel_tests_pass_on_the_smallest_device() {
+    run_with(&[("SCORIA_PROFILE", "minimum")]);
 }

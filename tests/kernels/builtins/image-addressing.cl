@@ -2,6 +2,7 @@
 
 /*!
 [config]
+need_image_support: true
 name: image-addressing
 dimensions: 1
 

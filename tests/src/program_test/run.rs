@@ -42,7 +42,14 @@ fn run(fixture: &Fixture, path: &Path) -> Result<Verdict> {
         (Err(error), _) => return Err(error.into()),
     };
     let mut failures = Vec::new();
+    let max_group: usize = fixture.device.info(CL_DEVICE_MAX_WORK_GROUP_SIZE)?;
+    let mut skipped = None;
     for test in &tests {
+        let group: usize = test.numbers("local_size")?.unwrap_or_default().iter().map(|&size| size.max(1)).product();
+        if group > max_group {
+            skipped = Some(Verdict::Skip(format!("a test has a work-group of {group}, and the limit is {max_group}")));
+            continue;
+        }
         let failure = match run_test(fixture, &program, test) {
             Ok(mismatch) if test.is_set("expect_test_fail") => mismatch.is_none().then(|| "it should fail".into()),
             Ok(mismatch) => mismatch,
@@ -50,7 +57,7 @@ fn run(fixture: &Fixture, path: &Path) -> Result<Verdict> {
         };
         failures.extend(failure.map(|failure| format!("{}: {failure}", test.get("name").unwrap_or("a test"))));
     }
-    Ok(if failures.is_empty() { Verdict::Pass } else { Verdict::Fail(failures.join("\n")) })
+    Ok(if failures.is_empty() { skipped.unwrap_or(Verdict::Pass) } else { Verdict::Fail(failures.join("\n")) })
 }
 
 fn unmet_need(device: Device, config: &Section) -> Result<Option<String>> {

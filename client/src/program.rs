@@ -25,6 +25,16 @@ impl Program {
         unsafe { make!(clCreateProgramWithSource(context.raw(), 1, &raw mut text, &length)).map(Self) }
     }
 
+    pub fn from_il(context: &Context, module: &[u8]) -> Result<Self> {
+        // SAFETY: the length is the module's.
+        unsafe { make!(clCreateProgramWithIL(context.raw(), module.as_ptr().cast(), module.len())).map(Self) }
+    }
+
+    pub fn specialise(&self, id: cl_uint, value: &[u8]) -> Result<()> {
+        // SAFETY: the size is the value's.
+        unsafe { call!(clSetProgramSpecializationConstant(self.raw(), id, value.len(), value.as_ptr().cast())) }
+    }
+
     pub fn from_binary(context: &Context, device: Device, binary: &[u8]) -> Result<Self> {
         let (mut bytes, length) = (binary.as_ptr(), binary.len());
         // SAFETY: each list has one entry.

@@ -5,6 +5,7 @@ pub mod differential;
 mod fixture;
 mod parallel;
 pub mod program_test;
+pub mod spirv;
 pub mod stress;
 
 pub use fixture::{Fixture, driver_path, isolated, isolated_output, platform, use_built_driver};

@@ -4,15 +4,16 @@ use scoria_interface::{Standard, Switches, Target};
 use scoria_ir::Module;
 
 use crate::COMPILER_BUILD;
-use crate::object::{Object, Recipe};
+use crate::object::{Il, Input, Object, Recipe};
 
 const MAGIC: &[u8; 8] = b"SCORIA\r\n";
 const VERSION: u32 = 1;
 const STANDARDS: [Standard; 5] = [Standard::Cl10, Standard::Cl11, Standard::Cl12, Standard::Cl20, Standard::Cl30];
 const KINDS: [BinaryKind; 3] = [BinaryKind::Object, BinaryKind::Library, BinaryKind::Executable];
 
-/// A unit's language. OpenCL C is the only one.
+/// A unit's language.
 const OPENCL_C: u32 = 0;
+const SPIR_V: u32 = 1;
 
 /// The numbers are those of `cl_program_binary_type`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +27,7 @@ impl Object {
     pub fn to_binary(&self, kind: BinaryKind) -> Vec<u8> {
         let mut payload = Vec::new();
         put_words(&mut payload, &[kind as u32, self.recipes.len() as u32]);
-        for recipe in &self.recipes {
-            put_words(&mut payload, &[OPENCL_C, recipe.standard as u32, recipe.switches.bits()]);
-            put_section(&mut payload, &recipe.preprocessed);
-        }
+        self.recipes.iter().for_each(|recipe| put_recipe(&mut payload, recipe));
         put_section(&mut payload, &ir_key(&self.target));
         put_section(&mut payload, &postcard::to_stdvec(&self.module).expect("IR has a serial form"));
         let mut binary = MAGIC.to_vec();
@@ -79,6 +77,19 @@ fn put_section(bytes: &mut Vec<u8>, section: &[u8]) {
     bytes.extend(section);
 }
 
+fn put_recipe(bytes: &mut Vec<u8>, recipe: &Recipe) {
+    let (language, text) = match &recipe.input {
+        Input::Preprocessed(source) => (OPENCL_C, source),
+        Input::Il(il) => (SPIR_V, &il.module),
+    };
+    put_words(bytes, &[language, recipe.standard as u32, recipe.switches.bits()]);
+    put_section(bytes, text);
+    if let Input::Il(Il { specialisations, .. }) = &recipe.input {
+        put_words(bytes, &[specialisations.len() as u32]);
+        specialisations.iter().for_each(|&(id, bits)| put_words(bytes, &[id, bits as u32, (bits >> 32) as u32]));
+    }
+}
+
 struct Reader<'a>(&'a [u8]);
 
 const CUT_SHORT: &str = "the binary is cut short";
@@ -106,11 +117,18 @@ impl<'a> Reader<'a> {
     }
 
     fn recipe(&mut self) -> Result<Recipe, String> {
-        self.one_of("language", &[OPENCL_C], |language| language)?;
-        Ok(Recipe {
-            standard: self.one_of("OpenCL C version", &STANDARDS, |standard| standard as u32)?,
-            switches: Switches::from_bits_truncate(self.word()?),
-            preprocessed: self.section()?.into(),
-        })
+        let language = self.one_of("language", &[OPENCL_C, SPIR_V], |language| language)?;
+        let standard = self.one_of("OpenCL C version", &STANDARDS, |standard| standard as u32)?;
+        let switches = Switches::from_bits_truncate(self.word()?);
+        let text = self.section()?.into();
+        if language == OPENCL_C {
+            return Ok(Recipe { standard, switches, input: Input::Preprocessed(text) });
+        }
+        let specialisations = (0..self.word()?).map(|_| self.specialisation()).collect::<Result<_, _>>()?;
+        Ok(Recipe { standard, switches, input: Input::Il(Il { module: text, specialisations }) })
+    }
+
+    fn specialisation(&mut self) -> Result<(u32, u64), String> {
+        Ok((self.word()?, u64::from(self.word()?) | u64::from(self.word()?) << 32))
     }
 }

@@ -1,4 +1,4 @@
-//! The compiler: OpenCL C in, Vulkan SPIR-V and a kernel's interface out.
+//! The compiler: OpenCL C or Kernel SPIR-V in, Vulkan SPIR-V and a kernel's interface out.
 //!
 //! [`compile`] and [`link`] stop at linked IR and report every error of the program. [`Executable::translate`] does the
 //! rest for one kernel, since real programs hold hundreds and use a few.
@@ -15,10 +15,11 @@ mod pipeline;
 
 pub use binary::BinaryKind;
 pub use executable::{Executable, Kernel, link};
-pub use object::{Object, compile, link_library};
+pub use object::{Il, Object, compile, compile_il, link_library};
 pub use pipeline::Dump;
 pub use scoria_interface::*;
 pub use scoria_opencl_c::Header;
+pub use scoria_spirv_in::{NEWEST_MINOR_VERSION as NEWEST_IL_VERSION, inspect as inspect_il};
 
 /// Differs between any two builds of the compiler that may translate differently.
 pub const COMPILER_BUILD: &str = env!("SCORIA_COMPILER_BUILD");

@@ -15,7 +15,20 @@ use crate::guard::guarded;
 pub(crate) struct Recipe {
     pub standard: Standard,
     pub switches: Switches,
-    pub preprocessed: Arc<[u8]>,
+    pub input: Input,
+}
+
+#[derive(Clone, Hash)]
+pub(crate) enum Input {
+    Preprocessed(Arc<[u8]>),
+    Il(Il),
+}
+
+/// A Kernel SPIR-V module, with the id and the bits of each specialisation constant that has been set.
+#[derive(Clone, Hash)]
+pub struct Il {
+    pub module: Arc<[u8]>,
+    pub specialisations: Vec<(u32, u64)>,
 }
 
 #[derive(Clone)]
@@ -28,15 +41,19 @@ pub struct Object {
 pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options, target: &Target) -> Outcome<Object> {
     let outcome = guarded(|| {
         let Compilation { log, module, preprocessed } = scoria_opencl_c::compile(source, headers, options, target);
-        let result = module.map(|mut module| {
-            scoria_library::link(&mut module, options, target);
-            let Options { standard, switches, .. } = *options;
-            let recipe = Recipe { standard, switches, preprocessed: preprocessed.into() };
-            Object { recipes: vec![recipe], module, target: target.clone() }
-        });
+        let result =
+            module.map(|module| Object::new(module, Input::Preprocessed(preprocessed.into()), options, target));
         Outcome { log, result }
     });
     outcome.unwrap_or_else(|error| Outcome::from_errors(Err(vec![error])))
+}
+
+pub fn compile_il(il: &Il, options: &Options, target: &Target) -> Outcome<Object> {
+    let object = guarded(|| {
+        let module = scoria_spirv_in::read(&il.module, &il.specialisations, options, target)?;
+        Ok(Object::new(module, Input::Il(il.clone()), options, target))
+    });
+    Outcome::from_errors(object.and_then(|object| object).map_err(|error| vec![error]))
 }
 
 /// Symbols may stay undefined. The link options only permit optimisations, and none is taken.
@@ -52,6 +69,12 @@ impl Hash for Object {
 }
 
 impl Object {
+    fn new(mut module: Module, input: Input, options: &Options, target: &Target) -> Self {
+        scoria_library::link(&mut module, options, target);
+        let Options { standard, switches, .. } = *options;
+        Self { recipes: vec![Recipe { standard, switches, input }], module, target: target.clone() }
+    }
+
     pub(crate) fn join(objects: impl IntoIterator<Item = Self>) -> Result<Self, Vec<String>> {
         let mut objects = objects.into_iter();
         let mut joined = objects.next().ok_or_else(|| vec!["there is nothing to link".to_owned()])?;
@@ -66,6 +89,9 @@ impl Object {
 impl Recipe {
     pub(crate) fn compile(&self, target: &Target) -> Outcome<Object> {
         let options = Options { standard: self.standard, switches: self.switches, ..Options::default() };
-        compile(&self.preprocessed, &[], &options, target)
+        match &self.input {
+            Input::Preprocessed(source) => compile(source, &[], &options, target),
+            Input::Il(il) => compile_il(il, &options, target),
+        }
     }
 }

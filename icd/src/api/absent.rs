@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 
-pub const IL: &str = "intermediate language programs";
 pub const SVM: &str = "shared virtual memory";
 
 fn refuse<T: Object, R>(handle: Handle<T>, feature: &str) -> Result<R> {

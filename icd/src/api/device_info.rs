@@ -1,5 +1,7 @@
 //! `clGetDeviceInfo`.
 
+use std::ops::RangeInclusive;
+
 use scoria_translate::{BUFFER_ALIGNMENT, Features, FloatTraits, PRINTF_BUFFER_BYTES};
 
 use super::image::query::Limit;
@@ -16,6 +18,9 @@ const CACHE_BYTES_PER_COMPUTE_UNIT: cl_ulong = 32 << 10;
 
 const LANGUAGE_VERSIONS: [cl_version; 4] =
     [make_version(1, 0, 0), make_version(1, 1, 0), make_version(1, 2, 0), make_version(3, 0, 0)];
+
+/// The minor numbers of SPIR-V 1.x.
+const IL_VERSIONS: RangeInclusive<u32> = 0..=scoria_translate::NEWEST_IL_VERSION;
 
 /// The library makes `fma` exact where the device's is not.
 fn float_config(traits: FloatTraits) -> cl_device_fp_config {
@@ -54,6 +59,11 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             answer.write(LANGUAGE_VERSIONS.map(|version| name_version("OpenCL C", version)))
         }
+        CL_DEVICE_IL_VERSION => {
+            answer.string(IL_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}")).collect::<Vec<_>>().join(" "))
+        }
+        CL_DEVICE_ILS_WITH_VERSION => answer
+            .array(&IL_VERSIONS.map(|minor| name_version("SPIR-V", make_version(1, minor, 0))).collect::<Vec<_>>()),
         CL_DEVICE_OPENCL_C_FEATURES => {
             answer.array(&platform::with_versions(device.language_features(), platform::NUMERIC_VERSION))
         }
@@ -165,8 +175,8 @@ fn absent_feature_info(name: cl_device_info, answer: Answer) -> Result<()> {
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_SVM_CAPABILITIES => answer.write::<cl_bitfield>(0),
         CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => answer.write::<usize>(0),
-        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => answer.string(""),
-        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => answer.array::<cl_name_version>(&[]),
+        CL_DEVICE_BUILT_IN_KERNELS => answer.string(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => answer.array::<cl_name_version>(&[]),
         CL_DEVICE_PARENT_DEVICE => answer.write(Handle::<Device>::of_optional(None)),
         CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => answer.write::<cl_device_partition_property>(0),
         _ => Err(unknown_query(name)),

@@ -133,6 +133,8 @@ entry_points! {
         clGetSamplerInfo(Handle<Sampler>, cl_sampler_info, #answer) -> status = sampler::info;
 
         clCreateProgramWithSource(Handle<Context>, [Text], In<usize>) -> created = program::create_with_source;
+        clCreateProgramWithIL(Handle<Context>, In<u8>, usize) -> created = program::create_with_il;
+        clSetProgramSpecializationConstant(Handle<Program>, cl_uint, usize, In<u8>) -> status = program::specialise;
         clCreateProgramWithBinary(Handle<Context>, [Handle<Device>], In<usize>, In<In<u8>>, Out<cl_int>)
             -> created = program::create_with_binary;
         clCreateProgramWithBuiltInKernels(Handle<Context>, [Handle<Device>], #skip(Text))
@@ -174,9 +176,6 @@ entry_points! {
         clGetPipeInfo(Handle<Memory>, #skip(cl_pipe_info, usize, Pointer, Pointer)) -> status = absent::pipe;
         clSetProgramReleaseCallback(Handle<Program>, #skip(Pointer, Pointer))
             -> status = absent::feature("clean-up kernels");
-        clCreateProgramWithIL(Handle<Context>, #skip(Pointer, usize)) -> created = absent::object(absent::IL);
-        clSetProgramSpecializationConstant(Handle<Program>, #skip(cl_uint, usize, Pointer))
-            -> status = absent::feature(absent::IL);
         clGetKernelSubGroupInfo(Handle<Kernel>, #skip(Pointer, cl_uint, usize, Pointer, usize, Pointer, Pointer))
             -> status = absent::feature("sub-groups");
         clGetKernelSubGroupInfoKHR(Handle<Kernel>, #skip(Pointer, cl_uint, usize, Pointer, usize, Pointer, Pointer))
@@ -254,6 +253,7 @@ entry_points! {
     }
 
     extensions {
+        clCreateProgramWithILKHR(Handle<Context>, In<u8>, usize) -> created = program::create_with_il;
         clIcdGetPlatformIDsKHR(#results(Handle<Platform>)) -> status = platform::list;
         clCreateCommandQueueWithPropertiesKHR(Handle<Context>, Handle<Device>, In<cl_queue_properties>)
             -> created = queue::create_with_properties;

@@ -2,6 +2,8 @@
 
 use std::ffi::c_char;
 
+use scoria_translate::{Il, inspect_il};
+
 use super::device;
 use super::prelude::*;
 use crate::runtime::program::{Origin, Product};
@@ -27,6 +29,31 @@ pub fn create_with_source(
         source.extend_from_slice(&text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]);
     }
     Ok(Program::new(context.clone(), context.devices.clone(), Origin::Source(source)))
+}
+
+pub fn create_with_il(context: Handle<Context>, il: In<u8>, length: usize) -> Result<Arc<Program>> {
+    let context = context.get()?;
+    // SAFETY: the length is the module's.
+    let module = unsafe { il.array(length) }.ok_or_else(|| error!(CL_INVALID_VALUE, "il is null"))?;
+    let constants = inspect_il(module).map_err(|reason| error!(CL_INVALID_VALUE, "{reason}"))?;
+    let il = Il { module: module.into(), specialisations: Vec::new() };
+    Ok(Program::new(context.clone(), context.devices.clone(), Origin::Il(il.into(), constants)))
+}
+
+pub fn specialise(program: Handle<Program>, id: cl_uint, size: usize, value: In<u8>) -> Result<()> {
+    let program = program.get()?;
+    let Origin::Il(il, constants) = &program.origin else {
+        return Err(error!(CL_INVALID_PROGRAM, "the program was not made from SPIR-V"));
+    };
+    let declared = constants.iter().find(|constant| constant.0 == id);
+    let &(_, wanted) = declared.ok_or_else(|| error!(CL_INVALID_SPEC_ID, "the module has no constant {id}"))?;
+    ensure!(size == wanted, CL_INVALID_VALUE, "constant {id} has {wanted} bytes, not {size}");
+    // SAFETY: the size is the value's.
+    let bytes = unsafe { value.array(size) }.ok_or_else(|| error!(CL_INVALID_VALUE, "spec_value is null"))?;
+    let specialisations = &mut il.lock().specialisations;
+    specialisations.retain(|set| set.0 != id);
+    specialisations.push((id, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))));
+    Ok(())
 }
 
 fn devices_in(context: &Context, handles: &[Handle<Device>]) -> Result<Vec<Arc<Device>>> {
@@ -86,7 +113,7 @@ pub fn info(program: Handle<Program>, name: cl_program_info, answer: Answer) -> 
         CL_PROGRAM_NUM_DEVICES => answer.write::<cl_uint>(program.devices.len() as cl_uint),
         CL_PROGRAM_DEVICES => answer.array(&device::handles(&program.devices)),
         CL_PROGRAM_SOURCE => answer.string(program.source().unwrap_or_default()),
-        CL_PROGRAM_IL => answer.array::<u8>(&[]),
+        CL_PROGRAM_IL => answer.array::<u8>(&program.il().unwrap_or_default()),
         CL_PROGRAM_BINARY_SIZES => answer.array::<usize>(&binaries(&program).iter().map(Vec::len).collect::<Vec<_>>()),
         CL_PROGRAM_BINARIES => answer.scatter(&binaries(&program)),
         CL_PROGRAM_NUM_KERNELS => answer.write::<usize>(kernel_names(&program)?.len()),

@@ -60,7 +60,7 @@ pub fn build(
     run(Stage::Build, &program, &devices, options.string().unwrap_or_default(), callback, |job| {
         let input = match &program.origin {
             Origin::Binaries(binaries) => binaries[program.index_of(job.device).ok()?].clone(),
-            _ => job.compile(program.source()?, &[])?,
+            _ => job.compile(&program.origin, &[])?,
         };
         job.link(&[input])
     })
@@ -88,9 +88,9 @@ pub fn compile(
         .zip(&header_programs)
         .map(|(name, header)| Ok(Header { name, source: header.source().ok_or_else(|| no_source(name))? }));
     let headers = headers.collect::<Result<Vec<_>>>()?;
-    let source = program.source().ok_or_else(|| no_source("the program"))?;
+    program.source().map(drop).or(program.il().map(drop)).ok_or_else(|| no_source("the program"))?;
     let options = options.string().unwrap_or_default();
-    run(Stage::Compile, &program, &devices, options, callback, |job| job.compile(source, &headers))
+    run(Stage::Compile, &program, &devices, options, callback, |job| job.compile(&program.origin, &headers))
 }
 
 /// What each of `programs` has for `device`: an object or library from all of them, or from none.

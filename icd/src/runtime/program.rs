@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use opencl_sys::{CL_BUILD_ERROR, CL_BUILD_IN_PROGRESS, CL_BUILD_NONE, CL_BUILD_SUCCESS, cl_build_status};
 use parking_lot::Mutex;
-use scoria_translate::{self as translate, BinaryKind, Object, Options, Outcome, Switches};
+use scoria_translate::{self as translate, BinaryKind, Il, Object, Options, Outcome, Switches};
 
 use super::executable::Executable;
 use super::{Context, Device, Header};
@@ -25,6 +25,8 @@ pub struct Program {
 
 pub enum Origin {
     Source(Vec<u8>),
+    /// With the id and the size of each specialisation constant that the module declares.
+    Il(Mutex<Il>, Vec<(u32, usize)>),
     /// One for each device.
     Binaries(Vec<Product>),
     Link,
@@ -85,9 +87,13 @@ impl Job<'_> {
         outcome.result
     }
 
-    pub fn compile(&mut self, source: &[u8], headers: &[translate::Header<'_>]) -> Option<Product> {
-        let object = self.keep_log(translate::compile(source, headers, self.options, self.device.target()))?;
-        Some(Product::Unlinked(Arc::new(object), BinaryKind::Object))
+    pub fn compile(&mut self, origin: &Origin, headers: &[translate::Header<'_>]) -> Option<Product> {
+        let outcome = match origin {
+            Origin::Source(source) => translate::compile(source, headers, self.options, self.device.target()),
+            Origin::Il(il, _) => translate::compile_il(&il.lock(), self.options, self.device.target()),
+            Origin::Binaries(_) | Origin::Link => return None,
+        };
+        Some(Product::Unlinked(Arc::new(self.keep_log(outcome)?), BinaryKind::Object))
     }
 
     pub fn link(&mut self, inputs: &[Product]) -> Option<Product> {
@@ -115,6 +121,13 @@ impl Program {
     pub fn source(&self) -> Option<&[u8]> {
         match &self.origin {
             Origin::Source(source) => Some(source),
+            _ => None,
+        }
+    }
+
+    pub fn il(&self) -> Option<Arc<[u8]>> {
+        match &self.origin {
+            Origin::Il(il, _) => Some(il.lock().module.clone()),
             _ => None,
         }
     }

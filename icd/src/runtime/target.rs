@@ -18,12 +18,15 @@ const EXTENSIONS: &[(&str, Features)] = &[
     ("cl_khr_global_int32_base_atomics", ALWAYS),
     ("cl_khr_global_int32_extended_atomics", ALWAYS),
     ("cl_khr_icd", ALWAYS),
+    ("cl_khr_il_program", ALWAYS),
     ("cl_khr_image2d_from_buffer", Features::IMAGES),
     ("cl_khr_int64_base_atomics", Features::INT64_ATOMICS),
     ("cl_khr_int64_extended_atomics", Features::INT64_ATOMICS),
     ("cl_khr_local_int32_base_atomics", ALWAYS),
     ("cl_khr_local_int32_extended_atomics", ALWAYS),
     ("cl_khr_semaphore", ALWAYS),
+    ("cl_khr_spirv_linkonce_odr", ALWAYS),
+    ("cl_khr_spirv_no_integer_wrap_decoration", ALWAYS),
     ("cl_khr_suggested_local_work_size", ALWAYS),
 ];
 

@@ -26,6 +26,9 @@ struct Arguments {
     /// The seconds after which a file fails
     #[arg(long, default_value_t = 300)]
     timeout: u32,
+    /// Compile each file to SPIR-V first, with clang-15 at this optimisation level and llvm-spirv-15
+    #[arg(long, value_name = "LEVEL")]
+    spirv: Option<u8>,
     /// Run one file in this process, as under a debugger, without spirv-val
     #[arg(long)]
     here: bool,
@@ -34,7 +37,7 @@ struct Arguments {
 fn main() -> io::Result<ExitCode> {
     let arguments = Arguments::parse();
     if arguments.here {
-        let (status, text) = match run_file(&Fixture::new(), &arguments.paths[0]) {
+        let (status, text) = match run_file(&Fixture::new(), &arguments.paths[0], arguments.spirv) {
             Verdict::Pass => return Ok(ExitCode::SUCCESS),
             Verdict::Skip(reason) => (SKIPPED, reason),
             Verdict::Fail(reason) => (1, reason),
@@ -49,7 +52,7 @@ fn main() -> io::Result<ExitCode> {
     println!("{}: {}", platform().name(), devices.first().ok_or(io::Error::other("no device"))?.name());
     let counts = Mutex::new([0; 3]);
     for_each_parallel(files, arguments.jobs, |file| {
-        let verdict = run_child(&file, arguments.timeout).unwrap_or_else(|error| Verdict::Fail(error.to_string()));
+        let verdict = run_child(&file, &arguments).unwrap_or_else(|error| Verdict::Fail(error.to_string()));
         counts.lock().unwrap()[report(&file, &verdict)] += 1;
     });
     let [passed, skipped, failed] = counts.into_inner().unwrap();
@@ -79,10 +82,11 @@ fn find(path: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-fn run_child(file: &Path, timeout: u32) -> io::Result<Verdict> {
+fn run_child(file: &Path, arguments: &Arguments) -> io::Result<Verdict> {
     let dump = tempfile::tempdir()?;
     let mut command = Command::new("timeout");
-    command.arg(timeout.to_string()).arg(env::current_exe()?).arg("--here").arg(file);
+    command.arg(arguments.timeout.to_string()).arg(env::current_exe()?).arg("--here").arg(file);
+    command.args(arguments.spirv.map(|level| format!("--spirv={level}")));
     let output = command.env("SCORIA_DUMP", dump.path()).output()?;
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned();
     match output.status.code() {

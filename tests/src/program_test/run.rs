@@ -9,7 +9,7 @@ use scoria_client::{Device, Grid, Kernel, Local, Memory, Program, Sampler};
 
 use super::argument::{self, Argument, Data, Kind};
 use super::file::{Section, TestFile};
-use crate::Fixture;
+use crate::{Fixture, spirv};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -23,17 +23,25 @@ pub enum Verdict {
     Fail(String),
 }
 
-pub fn run_file(fixture: &Fixture, path: &Path) -> Verdict {
-    run(fixture, path).unwrap_or_else(|error| Verdict::Fail(error.to_string()))
+/// With an optimisation level for Clang, the program reaches the driver as SPIR-V.
+pub fn run_file(fixture: &Fixture, path: &Path, clang_level: Option<u8>) -> Verdict {
+    run(fixture, path, clang_level).unwrap_or_else(|error| Verdict::Fail(error.to_string()))
 }
 
-fn run(fixture: &Fixture, path: &Path) -> Result<Verdict> {
+fn run(fixture: &Fixture, path: &Path, clang_level: Option<u8>) -> Result<Verdict> {
     let TestFile { source, config, tests } = TestFile::read(path)?;
     if let Some(reason) = unmet_need(fixture.device, &config)? {
         return Ok(Verdict::Skip(reason));
     }
     let options = config.get("build_options").unwrap_or_default();
-    let program = match (Program::built(&fixture.context, source, options), config.is_set("expect_build_fail")) {
+    let built = match clang_level.map(|level| spirv::compile(&source, options, level)) {
+        None => Program::built(&fixture.context, source, options),
+        Some(Err(reason)) => return Ok(Verdict::Skip(reason)),
+        Some(Ok(module)) => {
+            Program::from_il(&fixture.context, &module).and_then(|program| program.build(options).map(|()| program))
+        }
+    };
+    let program = match (built, config.is_set("expect_build_fail")) {
         (Ok(program), false) => program,
         (Ok(_), true) => return Err("the program built, and should not have".into()),
         (Err(error), true) if matches!(error.code, CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) => {

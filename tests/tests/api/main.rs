@@ -10,6 +10,7 @@ mod emulation;
 mod events;
 mod external;
 mod faults;
+mod il;
 mod images;
 mod kernels;
 mod launches;

@@ -1,6 +1,7 @@
 //! Operations. Operands are listed in brackets, in the order of [`Instruction::args`](crate::Instruction).
 
 use bitflags::bitflags;
+use scoria_interface::Switches;
 use serde::{Deserialize, Serialize};
 
 use crate::{FunctionId, GlobalId, ShaderOp, Slot};
@@ -264,6 +265,18 @@ bitflags! {
         const NO_SIGNED_ZEROS = 1 << 5;
         /// The device's own precision is enough.
         const APPROXIMATE = 1 << 6;
+    }
+}
+
+impl Flags {
+    /// What the build options let floating-point arithmetic assume.
+    pub fn allowed_by(switches: Switches) -> Self {
+        let allowed = [
+            (Switches::NO_SIGNED_ZEROS, Self::NO_SIGNED_ZEROS),
+            (Switches::UNSAFE_MATH_OPTIMIZATIONS, Self::REASSOCIATE | Self::APPROXIMATE),
+            (Switches::FINITE_MATH_ONLY, Self::FINITE),
+        ];
+        allowed.into_iter().filter(|&(switch, _)| switches.contains(switch)).map(|(_, flags)| flags).collect()
     }
 }
 

@@ -19,13 +19,19 @@ impl Overload {
         link_name(name, &self.params)
     }
 
-    /// Whether these are the parameters as a link name gives them, without `const` and `volatile`.
+    /// Whether these are the parameters as a link name gives them, without `const` and `volatile`. A generic pointer
+    /// stands for one to any address space.
     pub fn has_link_params(&self, params: &[CType]) -> bool {
-        let unqualified = |ty: &CType| {
-            let pointer = ty.pointer.map(|pointer| Pointer { is_const: false, is_volatile: false, ..pointer });
-            CType { pointer, ..*ty }
+        let fits = |(own, given): (&CType, &CType)| {
+            let pointers_fit = match (own.pointer, given.pointer) {
+                (Some(own), Some(given)) => {
+                    own.is_atomic == given.is_atomic && [own.space, AddressSpace::Generic].contains(&given.space)
+                }
+                (own, given) => own == given,
+            };
+            (own.base, own.lanes) == (given.base, given.lanes) && pointers_fit
         };
-        self.params.iter().map(unqualified).eq(params.iter().copied())
+        self.params.len() == params.len() && self.params.iter().zip(params).all(fits)
     }
 }
 

@@ -68,13 +68,6 @@ impl Dialect {
     }
 }
 
-/// What each option lets floating-point arithmetic assume.
-const FLOAT_SWITCHES: [(Switches, Flags); 3] = [
-    (Switches::NO_SIGNED_ZEROS, Flags::NO_SIGNED_ZEROS),
-    (Switches::UNSAFE_MATH_OPTIMIZATIONS, Flags::REASSOCIATE.union(Flags::APPROXIMATE)),
-    (Switches::FINITE_MATH_ONLY, Flags::FINITE),
-];
-
 pub struct Checker<'a> {
     pub program: Program,
     pub dialect: Dialect,
@@ -100,12 +93,11 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(symbols: &'a Symbols, diagnostics: &'a mut Diagnostics, options: &Options, target: &'a Target) -> Self {
-        let allowed = FLOAT_SWITCHES.iter().filter(|entry| options.has(entry.0));
         Self {
             program: Program::default(),
             dialect: Dialect::new(options, target),
             diagnostics,
-            float_flags: allowed.fold(Flags::CONTRACT, |flags, entry| flags | entry.1),
+            float_flags: Flags::allowed_by(options.switches) | Flags::CONTRACT,
             jumps: Jumps::default(),
             function: None,
             target,

@@ -61,6 +61,11 @@ for group; do
         need spirv-tools command -v spirv-val
         need clinfo command -v clinfo
         need pocl-opencl-icd has_library libpocl.so
+        need libmpfr6 has_library libmpfr.so.6
+        need libegl1 has_library libEGL.so.1
+        need libglx0 has_library libGLX.so.0
+        need libgl1-mesa-dri compgen -G '/usr/lib/*/dri/swrast_dri.so'
+        need xvfb command -v Xvfb
         ;;
     lint)
         need shellcheck command -v shellcheck

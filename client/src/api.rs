@@ -3,7 +3,11 @@
 use std::sync::LazyLock;
 
 use libloading::Library;
-use opencl_sys::cl_function_types as types;
+
+mod types {
+    pub use opencl_sys::cl_function_types::*;
+    pub use opencl_sys::*;
+}
 
 /// The name by which the system finds the ICD loader.
 pub const LOADER: &str = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
@@ -45,6 +49,9 @@ entry_points! {
     clCreateCommandQueueWithProperties: clCreateCommandQueueWithProperties_t,
     clCreateContext: clCreateContext_t,
     clCreateContextFromType: clCreateContextFromType_t,
+    clCreateFromGLBuffer: clCreateFromGLBuffer_t,
+    clCreateFromGLRenderbuffer: clCreateFromGLRenderbuffer_t,
+    clCreateFromGLTexture: clCreateFromGLTexture_t,
     clCreateImage: clCreateImage_t,
     clCreateImage2D: clCreateImage2D_t,
     clCreateImage3D: clCreateImage3D_t,
@@ -61,6 +68,7 @@ entry_points! {
     clCreateSubBuffer: clCreateSubBuffer_t,
     clCreateSubDevices: clCreateSubDevices_t,
     clCreateUserEvent: clCreateUserEvent_t,
+    clEnqueueAcquireGLObjects: clEnqueueAcquireGLObjects_t,
     clEnqueueBarrier: clEnqueueBarrier_t,
     clEnqueueBarrierWithWaitList: clEnqueueBarrierWithWaitList_t,
     clEnqueueCopyBuffer: clEnqueueCopyBuffer_t,
@@ -80,6 +88,7 @@ entry_points! {
     clEnqueueReadBuffer: clEnqueueReadBuffer_t,
     clEnqueueReadBufferRect: clEnqueueReadBufferRect_t,
     clEnqueueReadImage: clEnqueueReadImage_t,
+    clEnqueueReleaseGLObjects: clEnqueueReleaseGLObjects_t,
     clEnqueueSVMFree: clEnqueueSVMFree_t,
     clEnqueueSVMMap: clEnqueueSVMMap_t,
     clEnqueueSVMMemFill: clEnqueueSVMMemFill_t,
@@ -103,6 +112,8 @@ entry_points! {
     clGetEventProfilingInfo: clGetEventProfilingInfo_t,
     clGetExtensionFunctionAddress: clGetExtensionFunctionAddress_t,
     clGetExtensionFunctionAddressForPlatform: clGetExtensionFunctionAddressForPlatform_t,
+    clGetGLObjectInfo: clGetGLObjectInfo_t,
+    clGetGLTextureInfo: clGetGLTextureInfo_t,
     clGetHostTimer: clGetHostTimer_t,
     clGetImageInfo: clGetImageInfo_t,
     clGetKernelArgInfo: clGetKernelArgInfo_t,

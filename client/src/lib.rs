@@ -6,6 +6,7 @@
 mod api;
 mod context;
 mod event;
+mod gl;
 mod memory;
 mod object;
 mod platform;
@@ -16,6 +17,7 @@ pub use api::{Api, LOADER, api, load};
 pub use bytemuck::{self, Pod};
 pub use context::Context;
 pub use event::Event;
+pub use gl::GlContext;
 pub use memory::{Memory, Sampler};
 pub use object::{Error, Info, Result, check, create};
 pub use opencl_sys as sys;

@@ -37,7 +37,7 @@ impl Grid {
 }
 
 /// Enqueues a command behind `waits` and gives its event.
-fn with_event(
+pub(crate) fn with_event(
     waits: &[Event],
     enqueue: impl FnOnce(cl_uint, *const cl_event, *mut cl_event) -> Result<()>,
 ) -> Result<Event> {

@@ -51,6 +51,8 @@ settings! {
     SCORIA_ALWAYS_BARRIER => always_barrier: bool = false;
     /// Treat device memory as out of the host's reach, as on a discrete GPU, so that all transfers are staged.
     SCORIA_FORCE_STAGING => force_staging: bool = false;
+    /// Share every GL object through imported memory, failing where that cannot be done, or every one through the host.
+    SCORIA_GL_PATH => gl_path: Option<GlPath> = None;
 }
 
 /// The settings as they were when the driver first needed one.
@@ -74,6 +76,12 @@ pub enum Validate {
     Off,
     Report,
     Abort,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GlPath {
+    Gpu,
+    Host,
 }
 
 fn read<T: Value>(variable: &str) -> Option<T> {
@@ -105,6 +113,13 @@ impl Value for Validate {
     const FORM: &str = "`0`, `1` or `abort`";
     fn parse(text: &OsStr) -> Option<Self> {
         one_of(text, [("0", Self::Off), ("1", Self::Report), ("abort", Self::Abort)])
+    }
+}
+
+impl Value for GlPath {
+    const FORM: &str = "`gpu` or `host`";
+    fn parse(text: &OsStr) -> Option<Self> {
+        one_of(text, [("gpu", Self::Gpu), ("host", Self::Host)])
     }
 }
 

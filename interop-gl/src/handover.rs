@@ -85,7 +85,7 @@ impl ShareGroup {
         for (transfer, step) in transfers.iter().zip(&steps) {
             match &step.staging {
                 Some(staging) => transfer.stage(recorder, staging, Direction::ToOriginal)?,
-                None if transfer.link.is_imported => recorder.release_shared(&transfer.storage)?,
+                None if transfer.link.is_imported() => recorder.release_shared(&transfer.storage)?,
                 None => {}
             }
         }
@@ -135,7 +135,7 @@ impl ShareGroup {
     }
 
     fn semaphore_for(&self, device: &Device, transfers: &[Transfer]) -> Option<SemaphorePair> {
-        transfers.iter().all(|transfer| transfer.link.is_imported).then(|| self.take_semaphore(device).ok())?
+        transfers.iter().all(|transfer| transfer.link.is_imported()).then(|| self.take_semaphore(device).ok())?
     }
 
     fn take_semaphore(&self, device: &Device) -> Result<SemaphorePair> {
@@ -179,7 +179,7 @@ impl Release {
 fn steps(device: &Device, transfers: &[Transfer]) -> vulkan::Result<Vec<Step>> {
     let step = |Transfer { link, is_changed, .. }: &Transfer| {
         let staging = || device.buffer(link.description.contents.size() as u64, Placement::Host);
-        let staging = (*is_changed && !link.is_imported).then(staging).transpose()?;
+        let staging = (*is_changed && !link.is_imported()).then(staging).transpose()?;
         Ok(Step { twin: link.twin, is_changed: *is_changed, staging })
     };
     transfers.iter().map(step).collect()

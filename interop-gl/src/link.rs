@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use scoria_vk_backend::{Device, ExportedMemory, Shared};
 
-use crate::twin::{self, Twin};
+use crate::twin::Twin;
 use crate::{Description, Result, ShareGroup};
 
 pub struct Link {
     group: Arc<ShareGroup>,
     pub description: Description,
     pub(crate) twin: Twin,
-    pub(crate) is_imported: bool,
 }
 
 impl Link {
@@ -28,19 +27,23 @@ impl Link {
         stream.record().release_shared(storage)?;
         stream.finish()?;
         let twin = group.worker.run(move |gl| Twin::imported(gl, description, memory))?;
-        Ok(Arc::new(Self { group: group.clone(), description, twin, is_imported: true }))
+        Ok(Arc::new(Self { group: group.clone(), description, twin }))
     }
 
     /// The contents pass through host memory, to and from any storage on any device.
     pub fn through_host(group: &Arc<ShareGroup>, description: Description) -> Result<Arc<Self>> {
         let twin = group.worker.run(move |gl| Twin::staging(gl, description))?;
-        Ok(Arc::new(Self { group: group.clone(), description, twin, is_imported: false }))
+        Ok(Arc::new(Self { group: group.clone(), description, twin }))
+    }
+
+    pub(crate) fn is_imported(&self) -> bool {
+        self.twin.memory.is_some()
     }
 }
 
 impl Drop for Link {
     fn drop(&mut self) {
-        let object = self.twin.own.object;
-        self.group.worker.post(move |gl| twin::delete(gl, object));
+        let twin = self.twin;
+        self.group.worker.post(move |gl| twin.delete(gl));
     }
 }

@@ -14,6 +14,8 @@ pub struct Twin {
     original: Description,
     pub own: Description,
     method: Method,
+    /// The memory object that `own` lies in, if it is imported.
+    pub memory: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,14 +51,13 @@ impl Twin {
                 _ => gl.TexStorageMem3DEXT(target.value(), 1, internal, width, height, depth, memory, 0),
             },
         });
-        gl.DeleteMemoryObjectsEXT(One, &memory);
-        let twin = |method| Self { original, own, method };
+        let twin = |method| Self { original, own, method, memory: Some(memory) };
         let tried = |method| twin(method).try_copy(gl).map(|()| twin(method));
         let result = gl.check(Failed, "import Vulkan's memory");
         let result = result.and_then(|()| tried(Method::CopyImage).or_else(|_| tried(Method::Blit)));
         // Vulkan may use the memory as soon as this returns.
         gl.Finish();
-        result.inspect_err(|_| delete(gl, own.object))
+        result.inspect_err(|_| twin(Method::Blit).delete(gl))
     }
 
     /// A twin that the host can read and write, whatever the original's usage flags and format allow.
@@ -71,9 +72,9 @@ impl Twin {
                     gl.TexStorage3D(gl::TEXTURE_2D_ARRAY, 1, format.internal, width, height, depth);
                 }
             });
-            let twin = Self { original, own, method };
+            let twin = Self { original, own, method, memory: None };
             let result = gl.check(Failed, "allocate a staging object").and_then(|()| twin.try_copy(gl));
-            result.and_then(|()| twin.try_transfers(gl)).map(|()| twin).inspect_err(|_| delete(gl, own.object))
+            result.and_then(|()| twin.try_transfers(gl)).map(|()| twin).inspect_err(|_| twin.delete(gl))
         };
         match original.contents {
             Contents::Texels { format, extent } if !format.is_depth() => {
@@ -81,6 +82,16 @@ impl Twin {
                     .or_else(|_| attempt(Method::Blit, original.contents))
             }
             contents => attempt(Method::Blit, contents),
+        }
+    }
+
+    pub fn delete(self, gl: &Gl) {
+        let Object { target, name, .. } = self.own.object;
+        let delete = if target == Target::Buffer { Gl::DeleteBuffers } else { Gl::DeleteTextures };
+        delete(gl, One, &name);
+        // Not sooner: llvmpipe unmaps the memory at once, whatever still uses it.
+        if let Some(memory) = self.memory {
+            gl.DeleteMemoryObjectsEXT(One, &memory);
         }
     }
 
@@ -190,10 +201,6 @@ fn create(gl: &Gl, contents: Contents, target: Target, allocate: impl FnOnce()) 
         }
     });
     Description { object, contents }
-}
-
-pub fn delete(gl: &Gl, Object { target, name, .. }: Object) {
-    if target == Target::Buffer { gl.DeleteBuffers(One, &name) } else { gl.DeleteTextures(One, &name) }
 }
 
 /// OpenGL ES reads only from a framebuffer, and promises integers only as four channels of 32 bits.

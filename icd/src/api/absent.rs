@@ -24,12 +24,3 @@ pub fn pipe(_: Handle<Memory>) -> Result<()> {
 pub fn sharing<R>() -> Result<R> {
     Err(error!(CL_INVALID_OPERATION, "no device shares objects with this graphics API"))
 }
-
-pub fn gl_context() -> Result<*mut c_void> {
-    Err(error!(CL_INVALID_CONTEXT, "the context was not made from an OpenGL context"))
-}
-
-pub fn gl_object(memory: Handle<Memory>) -> Result<()> {
-    memory.get()?;
-    Err(error!(CL_INVALID_GL_OBJECT, "the memory object was not made from an OpenGL object"))
-}

@@ -1,9 +1,9 @@
 //! Contexts.
 
-use super::device;
 use super::prelude::*;
+use super::{device, gl};
 
-fn check_properties(properties: &[cl_context_properties]) -> Result<()> {
+pub fn check_properties(properties: &[cl_context_properties]) -> Result<()> {
     let pairs = properties.as_chunks().0;
     for (index, &[name, value]) in pairs.iter().enumerate() {
         let is_repeated = pairs[..index].iter().any(|&[earlier, _]| earlier == name);
@@ -16,6 +16,7 @@ fn check_properties(properties: &[cl_context_properties]) -> Result<()> {
             CL_CONTEXT_INTEROP_USER_SYNC => {
                 ensure!(matches!(value, 0 | 1), CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is not a cl_bool");
             }
+            _ if gl::PROPERTIES.contains(&name) => {}
             _ => return Err(error!(CL_INVALID_PROPERTY, "{name:#x} is not a supported context property")),
         }
     }
@@ -30,7 +31,10 @@ fn create_with(
     let properties = properties.properties();
     check_properties(properties)?;
     callback.check()?;
-    Context::new(devices()?, properties.to_vec(), callback.reporter().map(|reporter| Box::new(reporter) as _))
+    let (devices, group) = (devices()?, gl::share_group(properties)?);
+    let can_share = group.is_none() || devices.iter().all(|device| device.shares_with_gl());
+    ensure!(can_share, CL_INVALID_OPERATION, "a device of the context cannot share with OpenGL");
+    Context::new(devices, properties.to_vec(), group, callback.reporter().map(|reporter| Box::new(reporter) as _))
 }
 
 pub fn create(

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use super::external;
 use super::image::create::Descriptor;
 use super::prelude::*;
-use super::{absent, buffer, context, device, device_info, event, image, kernel, launch, mapping, memory};
+use super::{absent, buffer, context, device, device_info, event, gl, image, kernel, launch, mapping, memory};
 use super::{platform, program, program_build, queue, sampler, semaphore, transfer};
 use crate::runtime::semaphore::Semaphore;
 
@@ -200,19 +200,20 @@ entry_points! {
         clEnqueueSVMMigrateMem(Handle<Queue>, #skip(cl_uint, Pointer, Pointer, cl_mem_migration_flags, cl_uint, Pointer, Pointer))
             -> status = absent::feature(absent::SVM);
 
-        clGetGLContextInfoKHR(#skip(Pointer, cl_uint, usize, Pointer, Pointer)) -> status = absent::sharing::<()>;
-        clCreateFromGLBuffer(#skip(Pointer, cl_mem_flags, cl_uint)) -> created = absent::gl_context;
-        clCreateFromGLRenderbuffer(#skip(Pointer, cl_mem_flags, cl_uint)) -> created = absent::gl_context;
-        clCreateFromGLTexture(#skip(Pointer, cl_mem_flags, cl_uint, cl_int, cl_uint)) -> created = absent::gl_context;
-        clCreateFromGLTexture2D(#skip(Pointer, cl_mem_flags, cl_uint, cl_int, cl_uint)) -> created = absent::gl_context;
-        clCreateFromGLTexture3D(#skip(Pointer, cl_mem_flags, cl_uint, cl_int, cl_uint)) -> created = absent::gl_context;
-        clCreateEventFromGLsyncKHR(#skip(Pointer, Pointer)) -> created = absent::gl_context;
-        clGetGLObjectInfo(Handle<Memory>, #skip(Pointer, Pointer)) -> status = absent::gl_object;
-        clGetGLTextureInfo(Handle<Memory>, #skip(cl_uint, usize, Pointer, Pointer)) -> status = absent::gl_object;
-        clEnqueueAcquireGLObjects(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
-            -> status = absent::sharing::<()>;
-        clEnqueueReleaseGLObjects(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
-            -> status = absent::sharing::<()>;
+        clGetGLContextInfoKHR(In<cl_context_properties>, cl_gl_context_info, #answer) -> status = gl::context_info;
+        clCreateFromGLBuffer(Handle<Context>, cl_mem_flags, cl_uint) -> created = gl::buffer;
+        clCreateFromGLRenderbuffer(Handle<Context>, cl_mem_flags, cl_uint) -> created = gl::renderbuffer;
+        clCreateFromGLTexture(Handle<Context>, cl_mem_flags, cl_uint, cl_int, cl_uint) -> created = gl::texture(None);
+        clCreateFromGLTexture2D(Handle<Context>, cl_mem_flags, cl_uint, cl_int, cl_uint)
+            -> created = gl::texture(Some(CL_GL_OBJECT_TEXTURE2D));
+        clCreateFromGLTexture3D(Handle<Context>, cl_mem_flags, cl_uint, cl_int, cl_uint)
+            -> created = gl::texture(Some(CL_GL_OBJECT_TEXTURE3D));
+        clCreateEventFromGLsyncKHR(Handle<Context>, Pointer) -> created = gl::event;
+        clGetGLObjectInfo(Handle<Memory>, Out<cl_gl_object_type>, Out<cl_uint>) -> status = gl::object_info;
+        clGetGLTextureInfo(Handle<Memory>, cl_gl_texture_info, #answer) -> status = gl::texture_info;
+        clEnqueueAcquireGLObjects(Handle<Queue>, [Handle<Memory>], #order) -> status = gl::acquire;
+        clEnqueueReleaseGLObjects(Handle<Queue>, [Handle<Memory>], #order) -> status = gl::release;
+
         clEnqueueAcquireEGLObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))
             -> status = absent::sharing::<()>;
         clEnqueueReleaseEGLObjectsKHR(#skip(Pointer, cl_uint, Pointer, cl_uint, Pointer, Pointer))

@@ -11,6 +11,7 @@ mod device_info;
 mod entry_points;
 mod event;
 mod external;
+mod gl;
 mod image;
 mod kernel;
 mod launch;

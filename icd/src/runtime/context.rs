@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use opencl_sys::cl_context_properties;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use rustc_hash::FxHashMap;
+use scoria_interop_gl::ShareGroup;
 use scoria_vk_backend as backend;
 
 use super::notify::Destructors;
@@ -22,6 +23,7 @@ pub struct Context {
     backends: Vec<backend::Device>,
     /// As the application gave them.
     pub properties: Vec<cl_context_properties>,
+    pub(super) gl: Option<Arc<ShareGroup>>,
     pub memory_objects: Registry<Memory>,
     pub samplers: Registry<Sampler>,
     pub(super) shared_samplers: SharedSamplers,
@@ -34,6 +36,7 @@ impl Context {
     pub fn new(
         devices: Vec<Arc<Device>>,
         properties: Vec<cl_context_properties>,
+        gl: Option<Arc<ShareGroup>>,
         reporter: Option<Reporter>,
     ) -> Result<Arc<Self>> {
         let backends = devices.iter().map(|device| device.open()).collect::<Result<_>>()?;
@@ -42,6 +45,7 @@ impl Context {
             devices,
             backends,
             properties,
+            gl,
             memory_objects: Registry(RwLock::default()),
             samplers: Registry(RwLock::default()),
             shared_samplers: SharedSamplers::default(),

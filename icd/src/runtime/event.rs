@@ -162,6 +162,13 @@ impl Event {
         self.fate().is_some()
     }
 
+    /// Waits until the event is settled, unless that is up to the application.
+    pub fn wait_for_driver(&self) {
+        if !self.awaits_application.load(Ordering::Relaxed) {
+            self.wait_until_settled();
+        }
+    }
+
     /// Notes that the event's command is held behind `dependency`.
     pub(super) fn follow(&self, dependency: &Self) {
         self.awaits_application.fetch_or(dependency.awaits_application.load(Ordering::Relaxed), Ordering::Relaxed);

@@ -50,7 +50,7 @@ pub struct MemoryRequest {
 }
 
 impl Memory {
-    fn new(request: MemoryRequest, kind: MemoryKind, storage: Option<Storage>) -> Arc<Self> {
+    pub(super) fn new(request: MemoryRequest, kind: MemoryKind, storage: Option<Storage>) -> Arc<Self> {
         let MemoryRequest { context, flags, size, properties, contents } = request;
         let memory = Arc::new(Self {
             header: Header::default(),

@@ -5,6 +5,7 @@ mod context;
 mod device;
 mod event;
 mod executable;
+pub mod gl;
 pub mod grid;
 mod header;
 mod held;

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use opencl_sys::{
-    CL_COMMAND_BARRIER, CL_COMMAND_MARKER, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, cl_command_queue_properties, cl_command_type,
-    cl_queue_properties,
+    CL_COMMAND_ACQUIRE_GL_OBJECTS, CL_COMMAND_BARRIER, CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR, CL_COMMAND_MARKER,
+    CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE,
+    cl_command_queue_properties, cl_command_type, cl_queue_properties,
 };
 use parking_lot::Mutex;
 use scoria_vk_backend::{Access, Point, Recorder, Stream, host_time};
@@ -122,6 +122,9 @@ impl Queue {
         wants_event: bool,
     ) -> Result<Option<Arc<Event>>> {
         let (kind, properties) = (command.kind, self.properties());
+        let awaits_gl = wait_list.iter().any(|event| event.kind == CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR);
+        let may_await_gl = kind == CL_COMMAND_ACQUIRE_GL_OBJECTS;
+        ensure!(!awaits_gl || may_await_gl, CL_INVALID_EVENT, "only an acquire can wait for the event of a GL sync");
         let queued_at = (wants_event && properties & CL_QUEUE_PROFILING_ENABLE != 0).then(host_time);
         let new_event = |fate| Event::new(self.context.clone(), Some(self.clone()), kind, queued_at, fate);
         let after_all = matches!(kind, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) && wait_list.is_empty();
@@ -158,6 +161,9 @@ impl Queue {
 
     /// Puts a command into the stream, behind `inputs`.
     pub(super) fn record(&self, command: Command<impl Work>, inputs: &[Point], is_profiled: bool) -> Result<Fate> {
+        for (memory, access) in &command.uses {
+            memory.storage().gl.iter().try_for_each(|sharing| sharing.note_use(command.kind, *access))?;
+        }
         let migration = self.context.lock_migration();
         let mut arrivals = Vec::new();
         if migration.is_some() {

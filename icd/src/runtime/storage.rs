@@ -7,6 +7,7 @@ use scoria_translate::BUFFER_ALIGNMENT;
 use scoria_vk_backend::{self as backend, Access, ImageDescription, Placement, Point};
 
 use super::Context;
+use super::gl::Sharing;
 use super::host_memory::{Direction, HostMemory};
 use super::place::Place;
 use super::region::Region;
@@ -23,6 +24,7 @@ pub struct Storage {
     pub foreign_home: Option<usize>,
     /// Only kept up in a context with several devices.
     residence: Mutex<Residence>,
+    pub gl: Option<Sharing>,
 }
 
 #[derive(Default)]
@@ -41,9 +43,14 @@ pub fn allocation_error(error: backend::Error, size: usize) -> Error {
 }
 
 impl Storage {
-    fn empty(context: &Context, extent: [u64; 3], image: Option<ImageDescription>) -> Self {
+    pub fn empty(context: &Context, extent: [u64; 3], image: Option<ImageDescription>) -> Self {
         let copies = context.devices.iter().map(|device| (context.backend(device).clone(), OnceLock::new())).collect();
-        Self { extent, image, copies, foreign_home: None, residence: Mutex::default() }
+        Self { extent, image, copies, foreign_home: None, residence: Mutex::default(), gl: None }
+    }
+
+    /// Makes `place` the copy on the context's first device.
+    pub fn adopt(&mut self, place: Place) {
+        self.copies[0].1 = place.into();
     }
 
     /// Allocates on the context's first device, so that a lack of memory shows when the object is made. If the
@@ -61,7 +68,7 @@ impl Storage {
             && contents.pointer().addr().is_multiple_of(BUFFER_ALIGNMENT as usize)
             && let Some(buffer) = contents.import(device)
         {
-            storage.copies[0].1 = Place::from(buffer).into();
+            storage.adopt(buffer.into());
         } else {
             contents.upload(device, Region::linear(0, size), storage.copy(0)?)?;
         }

@@ -22,6 +22,15 @@ impl Answer {
         Self { capacity, value: value.cast(), size }
     }
 
+    pub fn check_wanted(&self) -> Result<()> {
+        ensure!(
+            !self.value.is_null() || !self.size.is_null(),
+            CL_INVALID_VALUE,
+            "neither a value nor its size is wanted"
+        );
+        Ok(())
+    }
+
     pub fn write<T: Copy>(self, value: T) -> Result<()> {
         self.array(&[value])
     }

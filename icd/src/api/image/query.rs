@@ -5,6 +5,7 @@ use scoria_translate::Features;
 use super::image_of;
 use crate::api::memory;
 use crate::api::prelude::*;
+use crate::runtime::gl;
 use crate::runtime::image::{Format, Shape};
 
 /// What the full profile asks for. Desktop drivers allow a million, more than a kernel has room for.
@@ -23,7 +24,8 @@ pub fn formats(
     let shape = Shape::from_code(kind).ok_or_else(|| error!(CL_INVALID_VALUE, "{kind:#x} is not a type of image"))?;
     results.check_capacity()?;
     let is_supported = |&format: &Format| context.devices.iter().any(|device| shape.supports(device, format, flags));
-    results.write(Format::all().filter(is_supported).map(Format::codes).collect::<Vec<_>>().into_iter());
+    let formats = Format::all().chain(gl::depth_stencil_formats(&context));
+    results.write(formats.filter(is_supported).map(Format::codes).collect::<Vec<_>>().into_iter());
     Ok(())
 }
 
@@ -36,7 +38,7 @@ pub fn info(memory: Handle<Memory>, name: cl_image_info, answer: Answer) -> Resu
         (CL_IMAGE_FORMAT, _) => return answer.write::<cl_image_format>(format.codes()),
         (CL_IMAGE_NUM_MIP_LEVELS | CL_IMAGE_NUM_SAMPLES, _) => return answer.write::<cl_uint>(0),
         (CL_IMAGE_BUFFER, _) => return answer.write(Handle::of_optional(image.parent.as_ref())),
-        (CL_IMAGE_ELEMENT_SIZE, _) => format.texel_bytes(),
+        (CL_IMAGE_ELEMENT_SIZE, _) => format.element_size(),
         (CL_IMAGE_ROW_PITCH, _) => row_pitch,
         (CL_IMAGE_SLICE_PITCH, _) if shape.has_slices() => slice_pitch,
         (CL_IMAGE_WIDTH, _) => width,

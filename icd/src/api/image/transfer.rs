@@ -29,6 +29,8 @@ impl Part {
     fn new(queue: &Queue, image: Handle<Memory>, origin: Triple, region: Triple) -> Result<Self> {
         let memory = image.get_in(&queue.context)?.clone();
         let description = image_of(&memory)?.description;
+        let has_stencil = description.format.beside_stencil.is_some();
+        ensure!(!has_stencil, CL_INVALID_OPERATION, "only kernels can use an image of CL_DEPTH_STENCIL");
         description.check_for(&queue.device, memory.flags)?;
         let (origin, extent) = (origin.required("an origin")?.map(|at| at as u64), extent(region)?);
         let size = description.extent;

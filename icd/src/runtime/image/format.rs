@@ -10,6 +10,9 @@ use scoria_vk_backend::{Channel, Format as Vulkan, FormatUses, Swizzle};
 
 use crate::error::Result;
 
+/// From `cl_khr_gl_depth_images`.
+const CL_DEPTH_STENCIL: cl_channel_order = 0x10BE;
+
 /// What the bits of a channel mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Number {
@@ -118,6 +121,8 @@ pub struct Format {
     pub(super) order: &'static Order,
     pub(super) data_type: &'static DataType,
     pub(super) vulkan: Vulkan,
+    /// The data type of the `CL_DEPTH_STENCIL` format that this one holds the depth of. The stencil stays in GL.
+    pub beside_stencil: Option<cl_channel_type>,
 }
 
 impl Format {
@@ -133,7 +138,12 @@ impl Format {
             _ => true,
         };
         let &(_, vulkan) = data_type.formats.iter().find(|(family, _)| is_allowed && *family == order.family)?;
-        Some(Self { order, data_type, vulkan })
+        Some(Self { order, data_type, vulkan, beside_stencil: None })
+    }
+
+    pub fn depth_stencil(data_type: cl_channel_type) -> Self {
+        let depth = Self::all().find(|format| format.is_depth() && format.data_type.code == CL_FLOAT);
+        Self { beside_stencil: Some(data_type), ..depth.expect("depth can be float") }
     }
 
     pub fn from_codes(format: cl_image_format) -> Result<Self> {
@@ -150,7 +160,14 @@ impl Format {
     }
 
     pub fn codes(self) -> cl_image_format {
-        cl_image_format { image_channel_order: self.order.code, image_channel_data_type: self.data_type.code }
+        let order = if self.beside_stencil.is_some() { CL_DEPTH_STENCIL } else { self.order.code };
+        let data_type = self.beside_stencil.unwrap_or(self.data_type.code);
+        cl_image_format { image_channel_order: order, image_channel_data_type: data_type }
+    }
+
+    /// As the application sees it, with the word that holds a stencil beside a float.
+    pub fn element_size(self) -> u64 {
+        self.texel_bytes() + if self.beside_stencil == Some(CL_FLOAT) { 4 } else { 0 }
     }
 
     pub fn texel_bytes(self) -> u64 {

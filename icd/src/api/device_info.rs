@@ -115,7 +115,8 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => answer.write::<cl_uint>(0),
 
-        CL_DEVICE_SINGLE_FP_CONFIG => answer.write::<cl_device_fp_config>(float_config(device.target().float)),
+        CL_DEVICE_SINGLE_FP_CONFIG => answer
+            .write::<cl_device_fp_config>(float_config(device.target().float) | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_HALF_FP_CONFIG if has_half => answer.write::<cl_device_fp_config>(float_config(device.target().half)),
         // OpenCL has no doubles without denormals. A Vulkan driver that flushes them is a documented exception.
         CL_DEVICE_DOUBLE_FP_CONFIG if has_double => {

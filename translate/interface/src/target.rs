@@ -58,6 +58,8 @@ bitflags! {
     pub struct Faults: u32 {
         /// A shader's loops end after 65,535 iterations in all.
         const LOOP_LIMIT = 1 << 0;
+        /// `Trunc` and `RoundEven` are wrong for some doubles.
+        const DOUBLE_ROUNDING = 1 << 1;
     }
 }
 

@@ -1,11 +1,13 @@
 //! Replaces the arithmetic that Vulkan lacks or leaves undefined.
 
+use scoria_interface::Faults;
 use scoria_ir::{Alu, Body, Builder, Op, Type, Value};
 
 use crate::Kernel;
 use crate::build::bits::regroup;
 
-pub fn run(body: &mut Body, _: &mut Kernel) {
+pub fn run(body: &mut Body, kernel: &mut Kernel) {
+    let misrounds_doubles = kernel.context.target.faults.contains(Faults::DOUBLE_ROUNDING);
     body.rewrite(|builder, value| {
         let Op::Alu(alu, _) = builder.body[value].op else { return None };
         let (ty, args) = (builder.ty(value), builder.body[value].args.clone());
@@ -16,6 +18,13 @@ pub fn run(body: &mut Body, _: &mut Kernel) {
                 let multiple = builder.alu(Alu::Mul, &[quotient, args[1]]);
                 Some(builder.alu(Alu::Sub, &[args[0], multiple]))
             }
+            Alu::Trunc if misrounds_doubles && ty == Type::F64 => {
+                let zero = builder.float(ty, 0.0);
+                let is_negative = builder.alu(Alu::FLt, &[args[0], zero]);
+                let [up, down] = [Alu::Ceil, Alu::Floor].map(|rounding| builder.alu(rounding, &args));
+                Some(builder.select(is_negative, up, down))
+            }
+            Alu::RoundEven if misrounds_doubles && ty == Type::F64 => Some(round_double(builder, args[0])),
             _ if ty == Type::I32 => None,
             Alu::CountOnes | Alu::LeadingZeros | Alu::TrailingZeros => {
                 let count = count_bits(builder, alu, args[0]);
@@ -33,6 +42,21 @@ pub fn run(body: &mut Body, _: &mut Kernel) {
             _ => None,
         }
     });
+}
+
+/// From 2⁵² on every double is an integer, so adding that to a smaller one rounds it.
+fn round_double(builder: &mut Builder<'_>, x: Value) -> Value {
+    let [zero, limit] = [0.0, 2f64.powi(52)].map(|value| builder.float(Type::F64, value));
+    let magnitude = builder.alu(Alu::FAbs, &[x]);
+    let sum = builder.alu(Alu::FAdd, &[magnitude, limit]);
+    let rounded = builder.alu(Alu::FSub, &[sum, limit]);
+    let negated = builder.alu(Alu::FNeg, &[rounded]);
+    let is_negative = builder.alu(Alu::FLt, &[x, zero]);
+    let signed = builder.select(is_negative, negated, rounded);
+    let is_small = builder.alu(Alu::FLt, &[magnitude, limit]);
+    let is_not_zero = builder.alu(Alu::FLt, &[zero, magnitude]);
+    let has_fraction = builder.alu(Alu::And, &[is_small, is_not_zero]);
+    builder.select(has_fraction, signed, x)
 }
 
 /// Vulkan counts bits only in words. The result is one.

@@ -8,11 +8,19 @@ bitflags! {
     pub struct Faults: u32 {
         /// A shader's loops silently end after 65,535 iterations in all.
         const LOOP_LIMIT = 1 << 0;
+        /// `Trunc` and `RoundEven` are wrong for some doubles.
+        const DOUBLE_ROUNDING = 1 << 1;
     }
 }
 
 /// Each fault, its driver, and the first Mesa release without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 1] = [(Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0])];
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 2] = [
+    (Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0]),
+    (Faults::DOUBLE_ROUNDING, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
+];
+
+/// Mesa 26.2 still has the fault.
+const NOT_FIXED: [u32; 2] = [u32::MAX; 2];
 
 impl Faults {
     /// The release comes from the driver's description, since lavapipe long gave its version number as 0.0.1.
@@ -29,7 +37,7 @@ mod tests {
 
     #[test]
     fn only_lavapipe_before_mesa_25_limits_loops() {
-        let lavapipe = |info| Faults::of(vk::DriverId::MESA_LLVMPIPE, info);
+        let lavapipe = |info| Faults::of(vk::DriverId::MESA_LLVMPIPE, info) & Faults::LOOP_LIMIT;
         assert_eq!(lavapipe("Mesa 24.3.4 (LLVM 19.1.7)"), Faults::LOOP_LIMIT);
         assert_eq!(lavapipe("Mesa 25.0.7-2~bpo12+1 (LLVM 15.0.6)"), Faults::empty());
         assert_eq!(Faults::of(vk::DriverId::MESA_RADV, "Mesa 22.3.6"), Faults::empty());

@@ -37,6 +37,8 @@ pub struct Function {
     pub domain: f64,
     /// Which zero it gives for zeros of both signs is not specified.
     pub either_zero: bool,
+    /// It may flush denormals on any device.
+    pub may_flush: bool,
 }
 
 pub type Evaluate = Box<dyn Fn(Input) -> Exact + Sync>;
@@ -81,7 +83,17 @@ impl Function {
 const fn within(name: &'static str, shape: Shape, bounds: [f64; 3]) -> Function {
     let bounds = [Some(bounds[0]), Some(bounds[1]), Some(bounds[2])];
     let (oracle, domain) = (Mpfr(name), f64::INFINITY);
-    Function { name, shape, bounds, oracle, expression: None, options: "", domain, either_zero: false }
+    Function {
+        name,
+        shape,
+        bounds,
+        oracle,
+        expression: None,
+        options: "",
+        domain,
+        either_zero: false,
+        may_flush: false,
+    }
 }
 
 /// The first bound is for both float and double.
@@ -106,12 +118,12 @@ const fn rounded_on_request(name: &'static str, shape: Shape) -> Function {
 }
 
 /// A `half_` function: of float, with the precision of half.
-const fn reduced(name: &'static str, shape: Shape, oracle: &'static str) -> Function {
-    within(name, shape, [8192.0; 3]).by(Mpfr(oracle)).float_only()
+const fn reduced(name: &'static str, shape: Shape, oracle: Oracle) -> Function {
+    Function { may_flush: true, ..within(name, shape, [8192.0; 3]).by(oracle).float_only() }
 }
 
 const fn reduced_trigonometric(name: &'static str, oracle: &'static str) -> Function {
-    Function { domain: 65536.0, ..reduced(name, One, oracle) }
+    Function { domain: 65536.0, ..reduced(name, One, Mpfr(oracle)) }
 }
 
 pub static FUNCTIONS: &[Function] = &[
@@ -195,18 +207,18 @@ pub static FUNCTIONS: &[Function] = &[
     ulps("tgamma", One, 16, 4).by(Mpfr("gamma")),
     exact("trunc", One, |x, _, _| x.trunc()),
     reduced_trigonometric("half_cos", "cos"),
-    reduced("half_divide", Two, "div"),
-    reduced("half_exp", One, "exp"),
-    reduced("half_exp10", One, "exp10"),
-    reduced("half_exp2", One, "exp2"),
-    reduced("half_log", One, "log"),
-    reduced("half_log10", One, "log10"),
-    reduced("half_log2", One, "log2"),
-    reduced("half_powr", Two, "powr").by(Adjusted("powr", power_of_positive)),
-    within("half_recip", One, [8192.0; 3]).by(Host(|x, _, _| 1.0 / x)).float_only(),
-    reduced("half_rsqrt", One, "rec_sqrt").by(INVERSE_ROOT),
+    reduced("half_divide", Two, Mpfr("div")),
+    reduced("half_exp", One, Mpfr("exp")),
+    reduced("half_exp10", One, Mpfr("exp10")),
+    reduced("half_exp2", One, Mpfr("exp2")),
+    reduced("half_log", One, Mpfr("log")),
+    reduced("half_log10", One, Mpfr("log10")),
+    reduced("half_log2", One, Mpfr("log2")),
+    reduced("half_powr", Two, Adjusted("powr", power_of_positive)),
+    reduced("half_recip", One, Host(|x, _, _| 1.0 / x)),
+    reduced("half_rsqrt", One, INVERSE_ROOT),
     reduced_trigonometric("half_sin", "sin"),
-    reduced("half_sqrt", One, "sqrt"),
+    reduced("half_sqrt", One, Mpfr("sqrt")),
     reduced_trigonometric("half_tan", "tan"),
 ];
 

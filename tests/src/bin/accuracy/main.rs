@@ -113,6 +113,7 @@ fn measure_format(fixture: &Fixture, functions: &[&Function], format: Format) ->
         let Some(bound) = function.bound(format).filter(|_| offered) else { return Ok(None) };
         let generate = || Batch::new(fixture, inputs::generate(function.shape, format, ARGUMENTS.inputs), format);
         let batch = batches[function.shape as usize].get_or_init(generate);
+        let flushes_denormals = flushes_denormals || function.may_flush;
         let judge = Judge { function, format, oracle: function.oracle(format)?, flushes_denormals };
         measure(fixture, batch, &judge, bound).map(Some)
     });

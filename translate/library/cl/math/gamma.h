@@ -51,7 +51,7 @@ BUILT_IN real tgamma(real x) {
 
 BUILT_IN real lgamma_r(real x, private int *sign) {
     real a = fabs(x);
-    *sign = is_pole(x) ? 0 : ((x < 0) & (floor(0.5f * x) == 0.5f * floor(x) - 0.5f)) ? -1 : 1;
+    *sign = is_pole(x) ? 0 : ((x < 0) & is_odd(floor(x))) ? -1 : 1;
     if (is_pole(x) | (a == INFINITE)) return INFINITE;
     if (a < STIRLING_FROM) {
         Recurrence r = recur(x);

@@ -60,7 +60,7 @@ static Pair scaled_by(real a, Pair b) {
 // x 2^n, rounded once. Of the low part only the sign counts: it breaks the tie when a denormal result drops bits.
 static real scale_pair(Pair x, int n) {
     real result = scale(x.high, n);
-    if (is_denormal(result) && n > -BIAS - FRACTION_BITS - 8) {
+    if (__has_denormals(real) && fabs(result) <= SMALLEST_NORMAL && n > -BIAS - FRACTION_BITS - 8) {
         real step = power_of_two(1 - BIAS - FRACTION_BITS - n);
         real dropped = x.high - scale(result, -n);
         if (fabs(dropped) == 0.5f * step && dropped * x.low > 0) result += copysign(as_real((word)1), dropped);

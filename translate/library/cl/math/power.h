@@ -1,9 +1,12 @@
 // Powers, as exp(y log(x)) with the product held in a pair. Zeros and infinities follow from that formula.
 
+// For an integer.
+static bool is_odd(real n) { return trunc(0.5f * n) != 0.5f * n; }
+
 // Gives x^y from |x|^y.
 static real signed_power(real magnitude, real x, real y) {
     bool integer = trunc(y) == y;
-    bool odd = integer & (trunc(0.5f * y) != 0.5f * y);
+    bool odd = integer & is_odd(y);
     real result = ((x < 0) & is_ordinary(x) & !integer) ? NOT_A_NUMBER : flip_sign(magnitude, odd ? high_bits(x) : 0);
     return ((y == 0) | (x == 1) | ((x == -1) & (fabs(y) == INFINITE))) ? 1 : result;
 }

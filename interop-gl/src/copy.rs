@@ -1,7 +1,7 @@
 //! Copies between GL objects, on the GPU.
 
 use crate::gl::{self, Gl, One::One, queried};
-use crate::{Format, Object, Target};
+use crate::{Channels, Format, Object, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -59,7 +59,13 @@ impl<'a> Framebuffer<'a> {
         } else {
             gl.DrawBuffers(One, &0)
         }
-        Self { gl, name, binding, attachment: gl::DEPTH_ATTACHMENT }
+        let has_stencil = format.channels == Channels::DepthStencil;
+        Self {
+            gl,
+            name,
+            binding,
+            attachment: if has_stencil { gl::DEPTH_STENCIL_ATTACHMENT } else { gl::DEPTH_ATTACHMENT },
+        }
     }
 
     pub fn attach(&self, Object { target, name, level }: Object, layer: i32) {

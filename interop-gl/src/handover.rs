@@ -12,7 +12,7 @@ use scoria_vk_backend::{self as vulkan, Buffer, Device, Layout, Placement, Recor
 use crate::gl::{self, Gl, One::One, SyncHandle, queried};
 use crate::group::Current;
 use crate::twin::{Direction, Twin};
-use crate::{ErrorKind, Fence, Link, Result, ShareGroup, Target};
+use crate::{ErrorKind, Fence, Link, Result, ShareGroup, Target, host};
 
 /// One object of an acquire or a release.
 pub struct Transfer {
@@ -195,10 +195,10 @@ impl Step {
             _ if !self.is_changed => {}
             Direction::FromOriginal => {
                 self.twin.copy(gl, direction);
-                bytes.into_iter().for_each(|bytes| self.twin.read(gl, bytes));
+                bytes.into_iter().for_each(|bytes| host::read(gl, self.twin.own, bytes));
             }
             Direction::ToOriginal => {
-                bytes.into_iter().for_each(|bytes| self.twin.write(gl, bytes));
+                bytes.into_iter().for_each(|bytes| host::write(gl, self.twin.own, bytes));
                 self.twin.copy(gl, direction);
             }
         }

@@ -11,6 +11,7 @@ mod format;
 mod gl;
 mod group;
 mod handover;
+mod host;
 mod link;
 mod object;
 mod twin;

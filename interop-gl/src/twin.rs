@@ -5,9 +5,9 @@ use std::os::fd::IntoRawFd;
 use scoria_vk_backend::ExportedMemory;
 
 use crate::ErrorKind::{self, Failed};
-use crate::copy::{self, Framebuffer, Method};
+use crate::copy::{self, Method};
 use crate::gl::{self, Gl, One::One, queried};
-use crate::{Contents, Description, Format, Object, Result, Target};
+use crate::{Contents, Description, Format, Object, Result, Target, host};
 
 #[derive(Clone, Copy)]
 pub struct Twin {
@@ -102,10 +102,11 @@ impl Twin {
 
     fn try_transfers(self, gl: &Gl) -> Result<()> {
         let mut bytes = vec![0; self.corner().own.contents.size()];
+        // OpenGL reads every format, but only a whole texture at a time.
         if gl.is_embedded() {
-            self.corner().read(gl, &mut bytes);
+            host::read(gl, self.corner().own, &mut bytes);
         }
-        self.corner().write(gl, &bytes);
+        host::write(gl, self.corner().own, &bytes);
         gl.check(ErrorKind::Format, "transfer this format to and from the host")
     }
 
@@ -134,56 +135,6 @@ impl Twin {
             (Contents::Texels { .. }, Contents::Bytes { .. }) => unreachable!("a twin is of its original's kind"),
         }
     }
-
-    /// Reads a staging twin.
-    pub fn read(self, gl: &Gl, bytes: &mut [u8]) {
-        let Description { object, contents } = self.own;
-        assert_eq!(bytes.len(), contents.size());
-        let target = object.target.value();
-        object.bound(gl, || match contents {
-            Contents::Bytes { size, .. } => {
-                let mapped = gl.MapBufferRange(target, 0, size as isize, gl::MAP_READ_BIT);
-                if !mapped.is_null() {
-                    // SAFETY: GL has mapped this many bytes.
-                    bytes.copy_from_slice(unsafe { std::slice::from_raw_parts(mapped, size) });
-                    gl.UnmapBuffer(target);
-                }
-            }
-            Contents::Texels { format, extent } if gl.is_embedded() => read_layers(gl, object, format, extent, bytes),
-            // SAFETY: `bytes` has room for the packed texture, which only this crate can change.
-            Contents::Texels { format, .. } => unsafe {
-                gl.GetTexImage(target, 0, format.layout(), format.data_type().0, bytes.as_mut_ptr());
-            },
-        });
-    }
-
-    /// Writes a staging twin.
-    pub fn write(self, gl: &Gl, bytes: &[u8]) {
-        let Description { object, contents } = self.own;
-        assert_eq!(bytes.len(), contents.size());
-        let (target, data) = (object.target.value(), bytes.as_ptr());
-        // SAFETY: `bytes` covers the packed contents.
-        object.bound(gl, || unsafe {
-            match contents {
-                Contents::Bytes { size, .. } => gl.BufferSubData(target, 0, size as isize, data),
-                Contents::Texels { format, extent: [width, height, depth] } => {
-                    gl.TexSubImage3D(
-                        target,
-                        0,
-                        0,
-                        0,
-                        0,
-                        width,
-                        height,
-                        depth,
-                        format.layout(),
-                        format.data_type().0,
-                        data,
-                    );
-                }
-            }
-        });
-    }
 }
 
 /// Makes a buffer, or a texture of this target, and calls `allocate` with it bound.
@@ -201,27 +152,4 @@ fn create(gl: &Gl, contents: Contents, target: Target, allocate: impl FnOnce()) 
         }
     });
     Description { object, contents }
-}
-
-/// OpenGL ES reads only from a framebuffer, and promises integers only as four channels of 32 bits.
-fn read_layers(gl: &Gl, texture: Object, format: Format, [width, height, depth]: [i32; 3], bytes: &mut [u8]) {
-    let framebuffer = Framebuffer::new(gl, gl::READ_FRAMEBUFFER, format);
-    let (data_type, component_bytes) = format.data_type();
-    let layer_bytes = bytes.len() / depth as usize;
-    for (layer, bytes) in (0..).zip(bytes.chunks_mut(layer_bytes)) {
-        framebuffer.attach(texture, layer);
-        if !format.is_integer() {
-            // SAFETY: `bytes` has room for the packed layer.
-            unsafe { gl.ReadPixels(0, 0, width, height, format.layout(), data_type, bytes.as_mut_ptr()) };
-            continue;
-        }
-        let mut wide = vec![[0u32; 4]; layer_bytes / format.texel_bytes()];
-        let wide_type = if matches!(data_type, gl::BYTE | gl::SHORT | gl::INT) { gl::INT } else { gl::UNSIGNED_INT };
-        // SAFETY: `wide` has four words for each texel.
-        unsafe { gl.ReadPixels(0, 0, width, height, gl::RGBA_INTEGER, wide_type, wide.as_mut_ptr().cast()) };
-        let values = wide.iter().flat_map(|texel| &texel[..format.channel_count()]);
-        for (component, value) in bytes.chunks_mut(component_bytes).zip(values) {
-            component.copy_from_slice(&value.to_le_bytes()[..component_bytes]);
-        }
-    }
 }

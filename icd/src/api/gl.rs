@@ -131,7 +131,7 @@ pub fn release(queue: Handle<Queue>, handles: List<Handle<Memory>>, order: Order
     let announce = move |release| drop(sender.send(release));
     let command = gl::release(group.clone(), queue.device.clone(), objects, announce);
     let event = queue.enqueue(command, &order.events(&queue)?, true)?.expect("the event was asked for");
-    event.wait_for_driver();
+    event.settle_if_possible();
     order.publish(event);
     if let Ok(release) = recorded.try_recv() {
         queue.flush();

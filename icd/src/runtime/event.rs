@@ -155,18 +155,11 @@ impl Event {
     }
 
     /// Waits until the event is settled, unless that is up to the application. Returns whether it is.
-    pub(super) fn settle_if_possible(&self) -> bool {
+    pub fn settle_if_possible(&self) -> bool {
         if !self.awaits_application.load(Ordering::Relaxed) {
             self.wait_until_settled();
         }
         self.fate().is_some()
-    }
-
-    /// Waits until the event is settled, unless that is up to the application.
-    pub fn wait_for_driver(&self) {
-        if !self.awaits_application.load(Ordering::Relaxed) {
-            self.wait_until_settled();
-        }
     }
 
     /// Notes that the event's command is held behind `dependency`.

@@ -22,6 +22,9 @@ const LANGUAGE_VERSIONS: [cl_version; 4] =
 /// The minor numbers of SPIR-V 1.x.
 const IL_VERSIONS: RangeInclusive<u32> = 0..=scoria_translate::NEWEST_IL_VERSION;
 
+/// Doubles need these up to OpenCL 1.2. A kernel can ask for them only in conversions, which the library rounds itself.
+const DIRECTED_ROUNDING: cl_device_fp_config = CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
+
 /// The library makes `fma` exact where the device's is not.
 fn float_config(traits: FloatTraits) -> cl_device_fp_config {
     let denormals = if traits.contains(FloatTraits::DENORMALS) { CL_FP_DENORM } else { 0 };
@@ -120,7 +123,7 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_HALF_FP_CONFIG if has_half => answer.write::<cl_device_fp_config>(float_config(device.target().half)),
         // OpenCL has no doubles without denormals. A Vulkan driver that flushes them is a documented exception.
         CL_DEVICE_DOUBLE_FP_CONFIG if has_double => {
-            answer.write::<cl_device_fp_config>(float_config(FloatTraits::DENORMALS))
+            answer.write::<cl_device_fp_config>(float_config(FloatTraits::DENORMALS) | DIRECTED_ROUNDING)
         }
         CL_DEVICE_HALF_FP_CONFIG | CL_DEVICE_DOUBLE_FP_CONFIG => answer.write::<cl_device_fp_config>(0),
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR

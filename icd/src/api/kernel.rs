@@ -60,9 +60,7 @@ fn decode(context: &Context, parameter: &Parameter, size: usize, value: In<u8>) 
     };
     let no_value = || error!(CL_INVALID_ARG_VALUE, "a `{type_name}` needs a value");
     match parameter.kind {
-        ParameterKind::Value { .. } | ParameterKind::Image(_) | ParameterKind::Sampler if value.is_null() => {
-            Err(no_value())
-        }
+        ParameterKind::Value { .. } | ParameterKind::Image(_) if value.is_null() => Err(no_value()),
         ParameterKind::Value { size, .. } => Ok(Argument::Value(bytes(size as usize)?.ok_or_else(no_value)?.into())),
         ParameterKind::Pointer { space: AddressSpace::Local, .. } => {
             ensure!(value.is_null(), CL_INVALID_ARG_VALUE, "local memory takes a size and no value");

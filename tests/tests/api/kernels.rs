@@ -29,6 +29,12 @@ fn arguments_of_the_wrong_kind_are_refused() {
 }
 
 #[test]
+fn no_value_is_no_sampler() {
+    let kernel = Fixture::new().kernel("kernel void take(sampler_t sampler) {}", "take");
+    assert_eq!(call!(clSetKernelArg(kernel.raw(), 0, size_of::<cl_sampler>(), null())), CL_INVALID_SAMPLER);
+}
+
+#[test]
 fn a_launch_needs_every_argument_and_room_for_the_local_ones() {
     let fixture = Fixture::new();
     let (kernel, out) = (fixture.kernel(SOURCE, "scale"), fixture.buffer(&[0; 4]));

@@ -27,6 +27,14 @@ fn every_core_device_query_is_answered() {
 }
 
 #[test]
+fn doubles_have_what_every_version_of_opencl_asks_of_them() {
+    let device = Fixture::new().device;
+    let rounding = CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
+    let all = CL_FP_FMA | CL_FP_INF_NAN | CL_FP_DENORM | rounding;
+    assert_eq!(device.info(CL_DEVICE_DOUBLE_FP_CONFIG), Ok(if device.has_extension("cl_khr_fp64") { all } else { 0 }));
+}
+
+#[test]
 fn an_answer_that_does_not_fit_writes_nothing() {
     let (device, mut room) = (Fixture::new().device, [7u8; 3]);
     let code = call!(clGetDeviceInfo(device.raw(), CL_DEVICE_VENDOR, 3, room.as_mut_ptr().cast(), null_mut()));

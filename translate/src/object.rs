@@ -75,6 +75,11 @@ impl Object {
         Self { recipes: vec![Recipe { standard, switches, input }], module, target: target.clone() }
     }
 
+    /// Whether any unit was compiled with these switches.
+    pub fn has(&self, switches: Switches) -> bool {
+        self.recipes.iter().any(|recipe| recipe.switches.contains(switches))
+    }
+
     pub(crate) fn join(objects: impl IntoIterator<Item = Self>) -> Result<Self, Vec<String>> {
         let mut objects = objects.into_iter();
         let mut joined = objects.next().ok_or_else(|| vec!["there is nothing to link".to_owned()])?;

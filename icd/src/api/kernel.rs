@@ -102,10 +102,10 @@ pub fn info(kernel: Handle<Kernel>, name: cl_kernel_info, answer: Answer) -> Res
     }
 }
 
-/// Every program keeps this, with or without `-cl-kernel-arg-info`.
 pub fn argument_info(kernel: Handle<Kernel>, index: cl_uint, name: cl_kernel_arg_info, answer: Answer) -> Result<()> {
     let kernel = kernel.get()?;
     let parameter = parameter(&kernel, index)?;
+    ensure!(kernel.has_argument_info(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program lacks -cl-kernel-arg-info");
     match name {
         CL_KERNEL_ARG_NAME => answer.string(&parameter.name),
         CL_KERNEL_ARG_TYPE_NAME => answer.string(&parameter.type_name),
@@ -157,8 +157,10 @@ pub fn work_group_info(
         }
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => answer.write(required.unwrap_or_default().map(|size| size as usize)),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => answer.write::<usize>(limits.lanes as usize),
-        CL_KERNEL_LOCAL_MEM_SIZE => answer.write::<cl_ulong>(kernel.memory_use(code)?.0),
-        CL_KERNEL_PRIVATE_MEM_SIZE => answer.write::<cl_ulong>(kernel.memory_use(code)?.1),
+        CL_KERNEL_LOCAL_MEM_SIZE => answer.write::<cl_ulong>(kernel.local_memory_bytes(code)?),
+        CL_KERNEL_PRIVATE_MEM_SIZE => {
+            answer.write::<cl_ulong>(code.any_shader()?.shader.interface.private_memory_bytes.into())
+        }
         _ => Err(unknown_query(name)),
     }
 }

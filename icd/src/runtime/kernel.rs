@@ -4,10 +4,11 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use scoria_translate::{KernelSignature, ParameterKind, Variant};
+use scoria_translate::{KernelSignature, ParameterKind, Switches, Variant};
 use smallvec::SmallVec;
 
 use super::executable::Executable;
+use super::pipelines::KernelShader;
 use super::{Device, Header, Memory, Program};
 use crate::error::Result;
 
@@ -42,6 +43,13 @@ pub enum Argument {
 impl KernelCode {
     pub fn signature(&self) -> &KernelSignature {
         &self.executable.code.kernels()[self.index].signature
+    }
+
+    /// For queries before a launch: the shader of the likeliest one, as far as that is known.
+    pub fn any_shader(&self) -> Result<Arc<KernelShader>> {
+        let local_size = self.signature().required_work_group_size;
+        self.executable
+            .shader(self.index, Variant { local_size, plain_grid: true, disjoint_buffers: true, ..Variant::default() })
     }
 
     pub fn observes_work_group(&self) -> bool {
@@ -89,19 +97,19 @@ impl Kernel {
         self.arguments.lock()[index] = Some(argument);
     }
 
-    /// The bytes of local and of private memory that a launch with the present arguments needs.
-    pub fn memory_use(&self, code: &KernelCode) -> Result<(u64, u64)> {
-        let shader = code.executable.shader(code.index, Variant::default())?;
+    pub fn has_argument_info(&self) -> bool {
+        self.codes[0].executable.code.object().has(Switches::KERNEL_ARG_INFO)
+    }
+
+    /// What a launch with the present arguments needs. Most kernels tell without being translated.
+    pub fn local_memory_bytes(&self, code: &KernelCode) -> Result<u64> {
+        let own = if code.observes_work_group() { code.any_shader()?.shader.interface.local_memory_bytes } else { 0 };
         let arguments = self.arguments.lock();
         let sizes = arguments.iter().zip(&code.signature().parameters).map(|pair| match pair {
             (Some(Argument::Local(size)), parameter) => local_argument_bytes(*size, parameter.kind),
             _ => 0,
         });
-        let interface = &shader.shader.interface;
-        Ok((
-            sizes.fold(interface.local_memory_bytes.into(), u64::saturating_add),
-            interface.private_memory_bytes.into(),
-        ))
+        Ok(sizes.fold(own.into(), u64::saturating_add))
     }
 }
 

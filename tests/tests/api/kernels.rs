@@ -66,7 +66,10 @@ fn a_clone_takes_the_arguments_and_then_has_its_own() {
 #[test]
 fn queries_describe_the_kernel() {
     let fixture = Fixture::new();
-    let kernel = fixture.kernel(SOURCE, "scale");
+    let plain = fixture.kernel(SOURCE, "scale");
+    let code = call!(clGetKernelArgInfo(plain.raw(), 0, CL_KERNEL_ARG_NAME, 0, null_mut(), null_mut()));
+    assert_eq!(code, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+    let kernel = Program::built(&fixture.context, SOURCE, "-cl-kernel-arg-info").unwrap().kernel("scale").unwrap();
     assert_eq!(kernel.info::<u32>(CL_KERNEL_NUM_ARGS), Ok(4));
     assert_eq!(kernel.info::<String>(CL_KERNEL_ATTRIBUTES).unwrap(), "reqd_work_group_size(4,1,1)");
     assert_eq!(kernel.work_group_info(fixture.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE), Ok([4usize, 1, 1]));

@@ -4,7 +4,7 @@ use std::env;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::side::Side;
+use crate::Side;
 use crate::workload::{Loaded, Size};
 use crate::{Result, kernels};
 

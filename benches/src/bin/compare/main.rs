@@ -5,7 +5,6 @@ mod cold;
 mod kernels;
 mod report;
 mod runtime;
-mod side;
 mod workload;
 
 use std::path::PathBuf;
@@ -13,12 +12,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
+use scoria_benches::{Result, Side};
 
 use report::{Group, Row};
-use side::Side;
 use workload::{Loaded, Size, Workload};
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Compares the first devices of two OpenCL platforms. A ratio above 1 means that the first is faster.
 #[derive(Parser)]

@@ -6,8 +6,8 @@ use scoria_client::sys::CL_MEM_READ_WRITE;
 use scoria_client::{Grid, Memory};
 
 use crate::Result;
+use crate::Side;
 use crate::kernels::random;
-use crate::side::Side;
 use crate::workload::Size;
 
 /// Does the work, checks it, and gives the time for one piece of it.

@@ -7,7 +7,7 @@ use scoria_client::sys::{CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, CL_RGBA, CL_U
 use scoria_client::{Grid, Kernel, Local, Memory, Pod, Program};
 
 use crate::Result;
-use crate::side::Side;
+use crate::Side;
 
 /// How many elements the host computes. All the others are compared between the platforms.
 const SAMPLES: usize = 512;

@@ -53,7 +53,7 @@ impl Object {
         if reader.section()? == ir_key(target) {
             let module = postcard::from_bytes::<Module>(reader.section()?);
             let module = module.map_err(|error| format!("the binary's IR is damaged: {error}"))?;
-            return Ok((Self { recipes, module, target: target.clone() }, kind));
+            return Ok((Self { recipes, module, target: target.clone(), dependencies: Vec::new() }, kind));
         }
         let objects = recipes.iter().map(|recipe| {
             let outcome = recipe.compile(target);

@@ -18,7 +18,7 @@ pub use executable::{Executable, Kernel, link};
 pub use object::{Il, Object, compile, compile_il, link_library};
 pub use pipeline::Dump;
 pub use scoria_interface::*;
-pub use scoria_opencl_c::Header;
+pub use scoria_opencl_c::{Dependency, Header};
 pub use scoria_spirv_in::{NEWEST_MINOR_VERSION as NEWEST_IL_VERSION, inspect as inspect_il};
 
 /// Differs between any two builds of the compiler that may translate differently.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use scoria_interface::{Options, Standard, Switches, Target};
 use scoria_ir::Module;
-use scoria_opencl_c::{Compilation, Header};
+use scoria_opencl_c::{Compilation, Dependency, Header};
 
 use crate::Outcome;
 use crate::guard::guarded;
@@ -36,13 +36,18 @@ pub struct Object {
     pub(crate) recipes: Vec<Recipe>,
     pub(crate) module: Module,
     pub(crate) target: Target,
+    /// The files that [`compile`] looked at. A binary does not keep them.
+    pub dependencies: Vec<Dependency>,
 }
 
 pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options, target: &Target) -> Outcome<Object> {
     let outcome = guarded(|| {
-        let Compilation { log, module, preprocessed } = scoria_opencl_c::compile(source, headers, options, target);
-        let result =
-            module.map(|module| Object::new(module, Input::Preprocessed(preprocessed.into()), options, target));
+        let Compilation { log, module, preprocessed, dependencies } =
+            scoria_opencl_c::compile(source, headers, options, target);
+        let result = module.map(|module| Object {
+            dependencies,
+            ..Object::new(module, Input::Preprocessed(preprocessed.into()), options, target)
+        });
         Outcome { log, result }
     });
     outcome.unwrap_or_else(|error| Outcome::from_errors(Err(vec![error])))
@@ -72,7 +77,12 @@ impl Object {
     fn new(mut module: Module, input: Input, options: &Options, target: &Target) -> Self {
         scoria_library::link(&mut module, options, target);
         let Options { standard, switches, .. } = *options;
-        Self { recipes: vec![Recipe { standard, switches, input }], module, target: target.clone() }
+        Self {
+            recipes: vec![Recipe { standard, switches, input }],
+            module,
+            target: target.clone(),
+            dependencies: Vec::new(),
+        }
     }
 
     /// Whether any unit was compiled with these switches.
@@ -86,6 +96,7 @@ impl Object {
         for object in objects {
             joined.module.append(object.module)?;
             joined.recipes.extend(object.recipes);
+            joined.dependencies.extend(object.dependencies);
         }
         Ok(joined)
     }

@@ -1,6 +1,7 @@
 //! The OpenCL objects. The only unsafe code here is in [`host_memory`], which stands for the application's pointers.
 
 mod background;
+mod compiler;
 mod context;
 mod device;
 mod event;

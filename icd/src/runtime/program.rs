@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use scoria_translate::{self as translate, BinaryKind, Il, Object, Options, Outcome, Switches};
 
 use super::executable::Executable;
-use super::{Context, Device, Header};
+use super::{Context, Device, Header, compiler};
 use crate::error::{Result, contain_panic};
 
 #[repr(C)]
@@ -89,7 +89,7 @@ impl Job<'_> {
 
     pub fn compile(&mut self, origin: &Origin, headers: &[translate::Header<'_>]) -> Option<Product> {
         let outcome = match origin {
-            Origin::Source(source) => translate::compile(source, headers, self.options, self.device.target()),
+            Origin::Source(source) => compiler::compile(source, headers, self.options, self.device.target()),
             Origin::Il(il, _) => translate::compile_il(&il.lock(), self.options, self.device.target()),
             Origin::Binaries(_) | Origin::Link => return None,
         };

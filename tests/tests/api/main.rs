@@ -17,6 +17,7 @@ mod launches;
 mod mapping;
 mod platform;
 mod process;
+mod program_cache;
 mod programs;
 mod semaphores;
 mod transfers;

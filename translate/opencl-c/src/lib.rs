@@ -30,7 +30,7 @@ mod types;
 
 use scoria_interface::{Options, Target};
 use scoria_ir::Module;
-pub use scoria_preprocessor::Header;
+pub use scoria_preprocessor::{Dependency, Header};
 use scoria_preprocessor::{Dialect, Preprocessed, preprocess};
 
 use crate::check::Checker;
@@ -47,6 +47,7 @@ pub struct Compilation {
     pub module: Option<Module>,
     /// Source that compiles to the same module without headers or macros.
     pub preprocessed: Vec<u8>,
+    pub dependencies: Vec<Dependency>,
 }
 
 pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options, target: &Target) -> Compilation {
@@ -54,11 +55,11 @@ pub fn compile(source: &[u8], headers: &[Header<'_>], options: &Options, target:
     let mut unit = preprocess(source, headers, options, target, dialect);
     let module = translate(&mut unit, options, target).filter(|_| !unit.diagnostics.has_errors());
     let preprocessed = if module.is_some() { unit.text().into_bytes() } else { Vec::new() };
-    Compilation { log: unit.diagnostics.render(&unit.sources), module, preprocessed }
+    Compilation { log: unit.diagnostics.render(&unit.sources), module, preprocessed, dependencies: unit.dependencies }
 }
 
 fn translate(unit: &mut Preprocessed, options: &Options, target: &Target) -> Option<Module> {
-    let Preprocessed { tokens, pragmas, symbols, sources, diagnostics } = unit;
+    let Preprocessed { tokens, pragmas, symbols, sources, diagnostics, .. } = unit;
     if diagnostics.has_fatal() {
         return None;
     }

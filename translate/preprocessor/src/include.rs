@@ -1,17 +1,16 @@
 //! `#include`: finds a header among the embedded ones, beside its includer, and in the `-I` and working directories.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::file::{File, Origin};
 use crate::preprocessor::Preprocessor;
-use crate::{Header, Location, Punctuator, Token, TokenKind, literal};
+use crate::{Dependency, Header, Location, Punctuator, Token, TokenKind, literal};
 
 const MAX_DEPTH: usize = 200;
-const MAX_FILE_BYTES: u64 = 1 << 28;
 /// What an inclusion is charged besides its text, so that tiny headers cannot include each other for minutes.
 const INCLUSION_COST: usize = 256;
 
@@ -22,6 +21,7 @@ pub(crate) struct Includes<'a> {
     visited: FxHashMap<Origin, Option<Arc<File>>>,
     /// The identities of the files that said `#pragma once`.
     once: FxHashSet<Origin>,
+    pub dependencies: Vec<Dependency>,
 }
 
 struct Request {
@@ -34,7 +34,13 @@ impl<'a> Includes<'a> {
     pub fn new(headers: &'a [Header<'a>], directories: &'a [PathBuf]) -> Self {
         // Of two headers with one name, the first is used.
         let embedded = headers.iter().rev().map(|header| (normalise(header.name.as_ref()), header)).collect();
-        Self { embedded, directories, visited: FxHashMap::default(), once: FxHashSet::default() }
+        Self {
+            embedded,
+            directories,
+            visited: FxHashMap::default(),
+            once: FxHashSet::default(),
+            dependencies: Vec::new(),
+        }
     }
 
     pub fn include_once(&mut self, file: &File) {
@@ -71,12 +77,11 @@ impl<'a> Includes<'a> {
         }
         let file = match &place {
             Origin::Embedded(path) => self.embedded.get(path).map(|at| File::new(at.name, place.clone(), at.source)),
-            // Reading a pipe or a device might never end.
-            Origin::Disk(path) => match fs::metadata(path).ok().filter(fs::Metadata::is_file) {
-                Some(found) if found.len() > MAX_FILE_BYTES => return Err(io::ErrorKind::FileTooLarge.into()),
-                Some(_) => Some(File::new(&path.to_string_lossy(), place.clone(), &fs::read(path)?)),
-                None => None,
-            },
+            Origin::Disk(path) => {
+                let (dependency, contents) = Dependency::read(path)?;
+                self.dependencies.push(dependency);
+                contents.map(|contents| File::new(&path.to_string_lossy(), place.clone(), &contents))
+            }
             Origin::Unnamed => None,
         };
         Ok(self.visited.entry(place).or_insert(file.map(Arc::new)).clone())

@@ -5,6 +5,7 @@
 mod builtin_macros;
 mod condition;
 mod definition;
+mod dependency;
 mod diagnostics;
 mod directives;
 mod expand;
@@ -20,6 +21,7 @@ mod substitute;
 mod symbol;
 mod token;
 
+pub use dependency::Dependency;
 pub use diagnostics::Diagnostics;
 pub use literal::unescape;
 pub use pragma::{Pragma, PragmaKind, Unroll};
@@ -29,7 +31,7 @@ pub use symbol::{Symbol, Symbols};
 pub use token::{Punctuator, Token, TokenKind};
 
 /// A header that is given with the source, and found before any file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Header<'a> {
     pub name: &'a str,
     pub source: &'a [u8],
@@ -50,6 +52,7 @@ pub struct Preprocessed {
     pub symbols: Symbols,
     pub sources: Sources,
     pub diagnostics: Diagnostics,
+    pub dependencies: Vec<Dependency>,
 }
 
 impl Preprocessed {

@@ -76,9 +76,9 @@ pub fn preprocess(
         preprocessor.run("<command line>", predefined::directive(option).as_bytes());
     }
     let end = preprocessor.run("<source>", source);
-    let Preprocessor { mut tokens, pragmas, symbols, sources, diagnostics, .. } = preprocessor;
+    let Preprocessor { mut tokens, pragmas, symbols, sources, diagnostics, includes, .. } = preprocessor;
     tokens.push(Token::end(tokens.last().map_or(end, |last| last.location)));
-    Preprocessed { tokens, pragmas, symbols, sources, diagnostics }
+    Preprocessed { tokens, pragmas, symbols, sources, diagnostics, dependencies: includes.dependencies }
 }
 
 impl Preprocessor<'_> {

@@ -4,6 +4,7 @@ use ash::vk;
 use bitflags::bitflags;
 
 use crate::adapter::Physical;
+use crate::instance::Instance;
 
 /// Only colour formats whose texels have a power of two of bytes can be used.
 pub type Format = vk::Format;
@@ -25,6 +26,20 @@ bitflags! {
         const UNIFORM_TEXELS = 1 << 3;
         const STORAGE_TEXELS = 1 << 4;
     }
+}
+
+/// Vulkan promises the linear filter only for channels of 8 bits and of 16-bit floats.
+pub(crate) fn has_wide_filters(instance: &Instance, physical: vk::PhysicalDevice) -> bool {
+    let formats = [
+        [Format::R16_UNORM, Format::R16G16_UNORM, Format::R16G16B16A16_UNORM],
+        [Format::R16_SNORM, Format::R16G16_SNORM, Format::R16G16B16A16_SNORM],
+        [Format::R32_SFLOAT, Format::R32G32_SFLOAT, Format::R32G32B32A32_SFLOAT],
+    ];
+    formats.into_iter().flatten().all(|format| {
+        // SAFETY: the handle came from this instance.
+        let properties = unsafe { instance.raw.get_physical_device_format_properties(physical, format) };
+        properties.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
+    })
 }
 
 impl Physical {

@@ -28,6 +28,8 @@ bitflags! {
         const IMAGES = 1 << 12;
         /// Storage image reads without a format, which `read_write` images need.
         const READ_WRITE_IMAGES = 1 << 13;
+        /// The linear filter works on channels of 32-bit floats and of 16-bit normalised numbers.
+        const WIDE_FILTERS = 1 << 15;
     }
 }
 
@@ -60,6 +62,8 @@ bitflags! {
         const LOOP_LIMIT = 1 << 0;
         /// `Trunc` and `RoundEven` are wrong for some doubles.
         const DOUBLE_ROUNDING = 1 << 1;
+        /// The linear filter is too coarse on images of 8-bit normalised channels.
+        const COARSE_BYTE_FILTER = 1 << 2;
     }
 }
 

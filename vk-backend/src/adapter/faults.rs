@@ -10,12 +10,15 @@ bitflags! {
         const LOOP_LIMIT = 1 << 0;
         /// `Trunc` and `RoundEven` are wrong for some doubles.
         const DOUBLE_ROUNDING = 1 << 1;
+        /// The linear filter rounds to 8 bits at each step on 8-bit normalised images, and errs by more than one.
+        const COARSE_BYTE_FILTER = 1 << 2;
     }
 }
 
 /// Each fault, its driver, and the first Mesa release without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 2] = [
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 3] = [
     (Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0]),
+    (Faults::COARSE_BYTE_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::DOUBLE_ROUNDING, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
 ];
 

@@ -48,6 +48,8 @@ bitflags! {
         /// These two are the kinds of `EXTERNAL_SEMAPHORES` that can be both imported and exported.
         const OPAQUE_SEMAPHORES = 1 << 23;
         const SYNC_FILES = 1 << 24;
+        /// The linear filter works on channels of 32-bit floats and of 16-bit normalised numbers.
+        const WIDE_FILTERS = 1 << 26;
     }
 }
 
@@ -75,7 +77,8 @@ impl Features {
         };
         let unshared =
             SemaphoreHandle::ALL.into_iter().filter(|handle| !is_shared(handle)).map(SemaphoreHandle::feature);
-        !switched_off.chain(absent).chain(unshared).collect::<Self>()
+        let unfiltered = (!crate::format::has_wide_filters(instance, physical)).then_some(Self::WIDE_FILTERS);
+        !switched_off.chain(absent).chain(unshared).chain(unfiltered).collect::<Self>()
     }
 }
 

@@ -54,15 +54,26 @@ fn sample(texels: &[f32], position: [f32; 4], addressing: cl_addressing_mode, fi
 }
 
 #[test]
-fn every_mode_samples_a_volume_as_specified() {
+fn every_mode_samples_a_volume_of_floats_as_specified() {
+    check_every_mode(CL_FLOAT, |byte| f32::from(byte) / 255.0);
+}
+
+#[test]
+fn every_mode_samples_a_volume_of_bytes_as_specified() {
+    check_every_mode(CL_UNORM_INT8, |byte| byte);
+}
+
+fn check_every_mode<T>(data_type: cl_channel_type, store: fn(u8) -> T) {
     let fixture = Fixture::new();
     let source = "kernel void sample(read_only image3d_t image, sampler_t sampler, global float4 *points) {
         points[get_global_id(0)] = read_imagef(image, sampler, points[get_global_id(0)]);
     }";
     let (kernel, mut random) = (fixture.kernel(source, "sample"), fastrand::Rng::with_seed(1));
-    let mut texels: Vec<f32> = (0..SIZE.iter().product()).map(|_| random.f32()).collect();
-    let request = Request { format: [CL_R, CL_FLOAT], ..Request::new(VOLUME, SIZE) };
-    let image = request.with_host(CL_MEM_COPY_HOST_PTR, &mut texels).make(&fixture.context).unwrap();
+    let bytes = random_bytes(2, SIZE.iter().product());
+    let (mut stored, texels): (Vec<_>, Vec<_>) =
+        bytes.into_iter().map(|byte| (store(byte), f32::from(byte) / 255.0)).unzip();
+    let request = Request { format: [CL_R, data_type], ..Request::new(VOLUME, SIZE) };
+    let image = request.with_host(CL_MEM_COPY_HOST_PTR, &mut stored).make(&fixture.context).unwrap();
     // Odd eighths are far from the edges of texels, and exact in any filter's weights.
     let positions: Vec<_> = (0..512).map(|_| [(); 4].map(|()| (2 * random.i32(-8..24) + 1) as f32 / 8.0)).collect();
     let unnormalised = [CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP].map(|addressing| (false, addressing));
@@ -77,7 +88,7 @@ fn every_mode_samples_a_volume_as_specified() {
             fixture.queue.launch(&kernel, Grid::new(&[points.len()])).unwrap();
             for (&position, got) in positions.iter().zip(fixture.read::<[f32; 4]>(&buffer)) {
                 let expected = sample(&texels, position, addressing, filter);
-                let is_right = (got[0] - expected).abs() < 0.01 && got[1..] == [0.0, 0.0, 1.0];
+                let is_right = (got[0] - expected).abs() < 1.0 / 255.0 && got[1..] == [0.0, 0.0, 1.0];
                 assert!(
                     is_right,
                     "{is_normalised} {addressing:#x} {filter:#x} at {position:?}: {got:?}, not {expected}"

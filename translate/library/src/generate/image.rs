@@ -1,10 +1,11 @@
 //! The image functions.
 //!
-//! Only linear filtering uses a Vulkan sampler. A nearest read works out its texel by the specification's formulas,
-//! which Vulkan's samplers follow only roughly. Every format holds its channels in the order of memory: the view of a
-//! sampled image puts them in their places, and for storage images and texel buffers the code here does.
+//! Only linear filtering uses a Vulkan sampler, where that is good enough. Other reads work out their texels by the
+//! specification's formulas, which Vulkan's samplers follow only roughly. Every format holds its channels in the order
+//! of memory: the view of a sampled image puts them in their places, and for storage images and texel buffers the code
+//! here does.
 
-use scoria_interface::sampler_bits;
+use scoria_interface::{Faults, Features, sampler_bits};
 use scoria_ir::{Alu, ImageAccess, ImageOp, ImageShape, Op};
 use scoria_signatures::{Base, CType};
 
@@ -32,6 +33,11 @@ const WITHOUT_ALPHA: [i128; 5] = [0x10b0, 0x10b2, 0x10b4, 0x10b9, 0x10bf];
 /// The channel data types that are narrower than the integers written to them.
 const NARROW_INTEGERS: [(i128, Base); 4] =
     [(0x10d7, Base::Char), (0x10d8, Base::Short), (0x10da, Base::UChar), (0x10db, Base::UShort)];
+
+const UNORM_INT8: i128 = 0x10d2;
+
+/// SNORM_INT16, UNORM_INT16 and FLOAT.
+const WIDE_DATA_TYPES: [i128; 3] = [0x10d1, 0x10d3, 0x10de];
 
 #[derive(Clone, Copy)]
 struct Image<'a> {
@@ -161,25 +167,54 @@ impl<'a> Image<'a> {
         }
 
         let (extent, normalized) = (size.cast(Base::Float), has(sampler_bits::NORMALIZED_COORDS));
-        let unfiltered = || {
-            let repeats = addresses(sampler_bits::ADDRESS_REPEAT);
+        let repeats = addresses(sampler_bits::ADDRESS_REPEAT);
+        let in_texels = || {
             let mirrored = (position - (position * 0.5).unary(Alu::RoundEven) * 2.0).abs();
             let wrapped = position
                 .unless(repeats, position - position.unary(Alu::Floor))
                 .unless(addresses(sampler_bits::ADDRESS_MIRRORED_REPEAT), mirrored);
-            let scaled = position.unless(normalized, wrapped * extent);
-            let index = scaled.unary(Alu::Floor).clamp(-1.0, extent).cast(Base::Int);
-            nearest(index.unless(index.equals(size) & repeats, 0))
+            position.unless(normalized, wrapped * extent)
         };
+        let index_at = |whole: Term<'a>| {
+            let index = whole.clamp(-1.0, extent).cast(Base::Int);
+            index.unless(index.equals(size) & repeats, 0)
+        };
+        let unfiltered = || nearest(index_at(in_texels().unary(Alu::Floor)));
         if !base.is_float() {
             return unfiltered();
         }
-        let filtered = || {
+        let sampled = || {
             let position = normalized.select(position, position / extent);
             let at = code.build(position.lanes().chain(layer.map(|layer| layer.cast(Base::Float))));
             self.access(ImageOp::Sample, at, base, Some(sampler))
         };
+        let blended = || {
+            let centred = in_texels() - 0.5;
+            let first = centred.unary(Alu::Floor);
+            let (low, fraction) = (index_at(first), centred - first);
+            let indices = [low.unless(low.is_negative() & repeats, size - 1), index_at(first + 1.0)];
+            let weights = [fraction.like(1.0) - fraction, fraction];
+            let corner = |corner: usize| {
+                let choose = |pair: [Term<'a>; 2]| {
+                    code.build((0..self.dimensions()).map(|axis| pair[corner >> axis & 1].lane(axis)))
+                };
+                nearest(choose(indices)) * choose(weights).reduce(|product, weight| product * weight)
+            };
+            (1..1 << self.dimensions()).map(corner).fold(corner(0), |sum, part| sum + part)
+        };
+        let filtered = || match self.defeats_the_sampler() {
+            Some(condition) => code.branch(condition, blended, sampled),
+            None => sampled(),
+        };
         code.branch(has(sampler_bits::FILTER_LINEAR), filtered, unfiltered)
+    }
+
+    /// Whether the image has a data type that the device filters badly or not at all, if there are any such.
+    fn defeats_the_sampler(self) -> Option<Term<'a>> {
+        let target = self.handle.code.target();
+        let wide = WIDE_DATA_TYPES.into_iter().filter(|_| !target.has(Features::WIDE_FILTERS));
+        let data_types = wide.chain(target.faults.contains(Faults::COARSE_BYTE_FILTER).then_some(UNORM_INT8));
+        data_types.map(|code| self.query(ImageOp::ChannelDataType).equals(code)).reduce(|any, is| any | is)
     }
 
     fn layer(self, coordinate: Term<'a>) -> Term<'a> {

@@ -3,7 +3,7 @@
 use ash::vk;
 use bitflags::bitflags;
 
-use crate::adapter::Physical;
+use crate::adapter::{Features, Physical};
 use crate::instance::Instance;
 
 /// Only colour formats whose texels have a power of two of bytes can be used.
@@ -19,12 +19,12 @@ bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct FormatUses: u32 {
         const SAMPLED = 1 << 0;
-        /// Writes by a shader that does not name the format.
         const STORAGE = 1 << 1;
-        /// Reads of a storage image by such a shader.
-        const STORAGE_READS = 1 << 2;
-        const UNIFORM_TEXELS = 1 << 3;
-        const STORAGE_TEXELS = 1 << 4;
+        const UNIFORM_TEXELS = 1 << 2;
+        const STORAGE_TEXELS = 1 << 3;
+        /// A shader that uses it as storage need not name the format.
+        const UNNAMED_WRITES = 1 << 4;
+        const UNNAMED_READS = 1 << 5;
     }
 }
 
@@ -47,13 +47,15 @@ impl Physical {
         use vk::FormatFeatureFlags2 as Flags;
         let (image, buffer) = self.format_features(format);
         let transfer = Flags::TRANSFER_SRC | Flags::TRANSFER_DST;
+        let unnamed = |flag, feature| {
+            let for_texels = !buffer.contains(Flags::STORAGE_TEXEL_BUFFER) || buffer.contains(flag);
+            self.description.features.contains(feature) && image.contains(flag) && for_texels
+        };
         let uses = [
             (FormatUses::SAMPLED, image.contains(transfer | Flags::SAMPLED_IMAGE)),
-            (
-                FormatUses::STORAGE,
-                image.contains(transfer | Flags::STORAGE_IMAGE | Flags::STORAGE_WRITE_WITHOUT_FORMAT),
-            ),
-            (FormatUses::STORAGE_READS, image.contains(Flags::STORAGE_IMAGE | Flags::STORAGE_READ_WITHOUT_FORMAT)),
+            (FormatUses::STORAGE, image.contains(transfer | Flags::STORAGE_IMAGE)),
+            (FormatUses::UNNAMED_WRITES, unnamed(Flags::STORAGE_WRITE_WITHOUT_FORMAT, Features::UNNAMED_IMAGE_WRITES)),
+            (FormatUses::UNNAMED_READS, unnamed(Flags::STORAGE_READ_WITHOUT_FORMAT, Features::UNNAMED_IMAGE_READS)),
             (FormatUses::UNIFORM_TEXELS, buffer.contains(Flags::UNIFORM_TEXEL_BUFFER)),
             (FormatUses::STORAGE_TEXELS, buffer.contains(Flags::STORAGE_TEXEL_BUFFER)),
         ];

@@ -72,6 +72,7 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         }
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
+        | CL_DEVICE_IMAGE_SUPPORT
         | CL_DEVICE_LINKER_AVAILABLE
         | CL_DEVICE_ENDIAN_LITTLE
         | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => answer.flag(true),
@@ -90,7 +91,6 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_MAX_PARAMETER_SIZE => answer.write::<usize>(PARAMETER_BYTES),
         CL_DEVICE_PRINTF_BUFFER_SIZE => answer.write::<usize>(PRINTF_BUFFER_BYTES as usize),
 
-        CL_DEVICE_IMAGE_SUPPORT => answer.flag(device.has(Features::IMAGES)),
         CL_DEVICE_ADDRESS_BITS => answer.write::<cl_uint>(64),
         CL_DEVICE_GLOBAL_MEM_SIZE => answer.write::<cl_ulong>(description.memory_bytes),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => answer.write::<cl_ulong>(device.max_allocation()),

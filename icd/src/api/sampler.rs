@@ -1,6 +1,5 @@
 //! Making and querying samplers.
 
-use super::image;
 use super::prelude::*;
 use crate::runtime::sampler::DEFAULTS;
 
@@ -12,11 +11,11 @@ pub fn create(
 ) -> Result<Arc<Sampler>> {
     let values = [(normalised != CL_FALSE).into(), addressing, filter];
     let settings = std::array::from_fn(|index| (DEFAULTS[index].0, values[index]));
-    Sampler::new(image::context_with_images(context)?, settings, Vec::new())
+    Sampler::new(context.get()?.clone(), settings, Vec::new())
 }
 
 pub fn create_with_properties(context: Handle<Context>, properties: In<cl_sampler_properties>) -> Result<Arc<Sampler>> {
-    let (context, properties) = (image::context_with_images(context)?, properties.properties());
+    let (context, properties) = (context.get()?.clone(), properties.properties());
     let (mut settings, mut is_given) = (DEFAULTS, [false; DEFAULTS.len()]);
     for pair in properties.chunks_exact(2) {
         let (name, value) = (pair[0], pair[1]);

@@ -88,6 +88,7 @@ impl Launch {
             plain_grid: (0..3).all(is_plain),
             disjoint_buffers: are_disjoint(&memory),
             guarded: !grid.is_divisible_by(local),
+            image_formats: binding::formats(signature, device, |index| Some(&*memory[index].as_ref()?.0))?,
         };
         let shader = code.executable.shader(code.index, variant)?;
         let interface = &shader.shader.interface;

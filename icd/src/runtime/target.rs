@@ -7,22 +7,22 @@ const ALWAYS: Features = Features::empty();
 
 /// Each extension with the features that it needs.
 const EXTENSIONS: &[(&str, Features)] = &[
-    ("cl_khr_3d_image_writes", Features::IMAGES),
+    ("cl_khr_3d_image_writes", ALWAYS),
     ("cl_khr_byte_addressable_store", ALWAYS),
     ("cl_khr_create_command_queue", ALWAYS),
-    ("cl_khr_depth_images", Features::IMAGES),
+    ("cl_khr_depth_images", ALWAYS),
     ("cl_khr_device_uuid", ALWAYS),
     ("cl_khr_extended_versioning", ALWAYS),
     ("cl_khr_fp16", Features::FLOAT16),
     ("cl_khr_fp64", Features::FLOAT64),
-    ("cl_khr_gl_depth_images", Features::IMAGES),
-    ("cl_khr_gl_event", Features::IMAGES),
-    ("cl_khr_gl_sharing", Features::IMAGES),
+    ("cl_khr_gl_depth_images", ALWAYS),
+    ("cl_khr_gl_event", ALWAYS),
+    ("cl_khr_gl_sharing", ALWAYS),
     ("cl_khr_global_int32_base_atomics", ALWAYS),
     ("cl_khr_global_int32_extended_atomics", ALWAYS),
     ("cl_khr_icd", ALWAYS),
     ("cl_khr_il_program", ALWAYS),
-    ("cl_khr_image2d_from_buffer", Features::IMAGES),
+    ("cl_khr_image2d_from_buffer", ALWAYS),
     ("cl_khr_int64_base_atomics", Features::INT64_ATOMICS),
     ("cl_khr_int64_extended_atomics", Features::INT64_ATOMICS),
     ("cl_khr_local_int32_base_atomics", ALWAYS),
@@ -45,11 +45,11 @@ const SHARING_EXTENSIONS: &[(&str, Sharing)] = &[
 
 /// Each optional feature of OpenCL C 3.0 with the features that it needs.
 const LANGUAGE_FEATURES: &[(&str, Features)] = &[
-    ("__opencl_c_3d_image_writes", Features::IMAGES),
+    ("__opencl_c_3d_image_writes", ALWAYS),
     ("__opencl_c_fp64", Features::FLOAT64),
-    ("__opencl_c_images", Features::IMAGES),
+    ("__opencl_c_images", ALWAYS),
     ("__opencl_c_int64", ALWAYS),
-    ("__opencl_c_read_write_images", Features::IMAGES.union(Features::READ_WRITE_IMAGES)),
+    ("__opencl_c_read_write_images", ALWAYS),
 ];
 
 /// The flags of `$type` that have the names of those in `$flags`. The backend and the compiler do not know each other.
@@ -61,7 +61,7 @@ macro_rules! same_named {
 
 /// The target without the traits that only a probe finds.
 pub fn declared(description: &Description) -> Target {
-    let features = same_named!(Features, description.features);
+    let features = same_named!(Features, description.features) | Features::IMAGES | Features::READ_WRITE_IMAGES;
     let available = |table: &[(&str, Features)]| {
         table.iter().filter(|(_, needs)| features.contains(*needs)).map(|(name, _)| (*name).to_owned()).collect()
     };

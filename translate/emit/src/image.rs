@@ -6,18 +6,32 @@ use spirv::{Capability, Decoration, Dim, ImageFormat, ImageOperands, Op as Code,
 use crate::module::Id;
 use crate::{Declaration, Emitter};
 
+/// A format must suit the kind of texel. Where it does not, OpenCL leaves the access undefined, and any that does will
+/// serve. SPIR-V numbers the formats of each kind in one run.
+fn format_for(texel: Texel, declared: u8) -> ImageFormat {
+    let suitable = match texel {
+        Texel::Float => ImageFormat::Rgba32f..=ImageFormat::R8Snorm,
+        Texel::Signed => ImageFormat::Rgba32i..=ImageFormat::R8i,
+        Texel::Unsigned => ImageFormat::Rgba32ui..=ImageFormat::R8ui,
+    };
+    let format = ImageFormat::from_u32(declared.into());
+    format.filter(|format| *format == ImageFormat::Unknown || suitable.contains(format)).unwrap_or(*suitable.start())
+}
+
 impl Emitter<'_> {
     /// An image that is used with two kinds of texel has two variables at one binding.
     pub(crate) fn image(&mut self, value: Value, op: ImageOp, (binding, texel): (u32, Texel), sharing: Sharing) {
         let args = &self.body[value].args;
-        let declared = self.layout.images.iter().find(|image| image.0 == binding).expect("the image is declared").1;
+        let &(_, declared, format) =
+            self.layout.images.iter().find(|image| image.0 == binding).expect("the image is declared");
+        let format = format_for(texel, format);
         let component = match texel {
             Texel::Float => self.module.ty(Type::F32),
             Texel::Unsigned => self.module.ty(Type::I32),
             Texel::Signed => self.module.shared_type(Code::TypeInt, &[32, 1]),
         };
         let texel_type = self.module.shared_type(Code::TypeVector, &[component, 4]);
-        let image_type = self.image_type(declared, component);
+        let image_type = self.image_type(declared, component, format);
         let is_fenced = |model| sharing == Sharing::Fenced && self.layout.memory_model == model;
         let non_private = is_fenced(MemoryModel::Vulkan).then_some(ImageOperands::NON_PRIVATE_TEXEL.bits());
         let is_coherent = is_fenced(MemoryModel::Glsl);
@@ -48,7 +62,9 @@ impl Emitter<'_> {
                 Code::ImageSampleExplicitLod
             }
             _ if declared.access != ImageAccess::ReadOnly => {
-                self.module.require(Capability::StorageImageReadWithoutFormat);
+                if format == ImageFormat::Unknown {
+                    self.module.require(Capability::StorageImageReadWithoutFormat);
+                }
                 operands.extend(non_private);
                 Code::ImageRead
             }
@@ -66,7 +82,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn image_type(&mut self, image: ImageType, component: Id) -> Id {
+    fn image_type(&mut self, image: ImageType, component: Id, format: ImageFormat) -> Id {
         use ImageShape::*;
         let is_storage = image.access != ImageAccess::ReadOnly;
         let (dimensions, [of_sampled, of_storage]) = match image.shape {
@@ -78,11 +94,14 @@ impl Emitter<'_> {
         self.module.require(of_sampled);
         if is_storage {
             self.module.require(of_storage);
-            self.module.require(Capability::StorageImageWriteWithoutFormat);
+            self.module.require(match format {
+                ImageFormat::Unknown => Capability::StorageImageWriteWithoutFormat,
+                _ => Capability::StorageImageExtendedFormats,
+            });
         }
         let is_array = matches!(image.shape, LineArray | PlaneArray | PlaneArrayDepth);
         let usage = 1 + u32::from(is_storage);
-        let operands = [component, dimensions as u32, 0, is_array.into(), 0, usage, ImageFormat::Unknown as u32];
+        let operands = [component, dimensions as u32, 0, is_array.into(), 0, usage, format as u32];
         self.module.shared_type(Code::TypeImage, &operands)
     }
 

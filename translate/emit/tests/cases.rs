@@ -36,6 +36,7 @@ fn translate(source: &str, target: &Target) -> Result<String, String> {
         plain_grid: promises("plain_grid"),
         disjoint_buffers: promises("disjoint_buffers"),
         guarded: promises("guarded"),
+        ..Variant::default()
     };
     let signature = function.kernel.as_ref().expect("the last function is the kernel");
     let context = Context { module: &module, signature, variant: &variant, target };

@@ -30,6 +30,23 @@ pub struct Variant {
     /// The global size need not be a multiple of the work-group size: work-items beyond it return at once.
     /// Only for a kernel that does not observe its work-group.
     pub guarded: bool,
+    pub image_formats: ImageFormats,
+}
+
+/// For each of a kernel's images that is not `read_only`, in order, the SPIR-V `ImageFormat` that the shader declares.
+/// Zero is `Unknown`, which suits any image, but which not every device takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ImageFormats([[u8; 32]; 2]);
+
+impl ImageFormats {
+    pub fn get(&self, index: usize) -> u8 {
+        self.0.as_flattened().get(index).copied().unwrap_or(0)
+    }
+
+    /// Has room for 64 images, and gives nothing for a later one.
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut u8> {
+        self.0.as_flattened_mut().get_mut(index)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

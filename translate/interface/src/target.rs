@@ -24,9 +24,7 @@ bitflags! {
         /// `VK_KHR_workgroup_memory_explicit_layout`, with 8- and 16-bit access and scalar layout.
         const EXPLICIT_WORKGROUP_LAYOUT = 1 << 10;
         const MAXIMAL_RECONVERGENCE = 1 << 11;
-        /// Images, and storage image writes without a format.
         const IMAGES = 1 << 12;
-        /// Storage image reads without a format, which `read_write` images need.
         const READ_WRITE_IMAGES = 1 << 13;
         /// The linear filter works on channels of 32-bit floats and of 16-bit normalised numbers.
         const WIDE_FILTERS = 1 << 15;

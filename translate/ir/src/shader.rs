@@ -15,8 +15,8 @@ pub struct Layout {
     pub interface: Interface,
     /// Indexed by [`Memory::Array`].
     pub arrays: Vec<Array>,
-    /// The type of the image at each binding that has one.
-    pub images: Vec<(u32, ImageType)>,
+    /// The type of the image at each binding that has one, and the SPIR-V `ImageFormat` to declare for it.
+    pub images: Vec<(u32, ImageType, u8)>,
     pub memory_model: MemoryModel,
     /// The work-group size, if every launch has the same.
     pub local_size: Option<[u32; 3]>,

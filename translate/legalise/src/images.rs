@@ -126,7 +126,10 @@ impl Binder<'_, '_> {
             *if is_write { writes } else { reads } = true;
         } else {
             *argument = Binding::Image { binding: image.0, reads: !is_write, writes: is_write };
-            layout.images.push(image);
+            let is_storage = |ty: ImageType| ty.access != ImageAccess::ReadOnly;
+            let earlier = self.images.iter().filter(|other| other.0.1 < image.0 && is_storage(other.1)).count();
+            let format = if is_storage(image.1) { self.kernel.context.variant.image_formats.get(earlier) } else { 0 };
+            layout.images.push((image.0, image.1, format));
         }
     }
 

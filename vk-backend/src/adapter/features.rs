@@ -25,10 +25,9 @@ bitflags! {
         /// With 8- and 16-bit access and scalar layout.
         const EXPLICIT_WORKGROUP_LAYOUT = 1 << 10;
         const MAXIMAL_RECONVERGENCE = 1 << 11;
-        /// Storage image writes without a format.
-        const IMAGES = 1 << 12;
-        /// Storage image reads without a format.
-        const READ_WRITE_IMAGES = 1 << 13;
+        /// A shader can write a storage image without naming its format.
+        const UNNAMED_IMAGE_WRITES = 1 << 12;
+        const UNNAMED_IMAGE_READS = 1 << 13;
         /// Every adapter has it.
         const BUFFER_DEVICE_ADDRESS = 1 << 14;
         /// Without it, fences mark progress and all streams share one queue.
@@ -128,8 +127,8 @@ impl FeatureChain {
             (Features::EXPLICIT_WORKGROUP_LAYOUT, &mut workgroup.workgroup_memory_explicit_layout8_bit_access),
             (Features::EXPLICIT_WORKGROUP_LAYOUT, &mut workgroup.workgroup_memory_explicit_layout16_bit_access),
             (Features::MAXIMAL_RECONVERGENCE, &mut self.reconvergence.shader_maximal_reconvergence),
-            (Features::IMAGES, &mut self.core.shader_storage_image_write_without_format),
-            (Features::READ_WRITE_IMAGES, &mut self.core.shader_storage_image_read_without_format),
+            (Features::UNNAMED_IMAGE_WRITES, &mut self.core.shader_storage_image_write_without_format),
+            (Features::UNNAMED_IMAGE_READS, &mut self.core.shader_storage_image_read_without_format),
             (Features::BUFFER_DEVICE_ADDRESS, &mut self.address.buffer_device_address),
             (Features::TIMELINE_SEMAPHORES, &mut self.timeline.timeline_semaphore),
             (Features::LOCAL_SIZE_ID, &mut self.maintenance4.maintenance4),

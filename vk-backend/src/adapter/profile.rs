@@ -46,7 +46,8 @@ impl Mask {
         use Features as F;
         let long = F::INT64 | F::INT64_ATOMICS | F::FLOAT64;
         let recent = F::EXPLICIT_WORKGROUP_LAYOUT | F::MAXIMAL_RECONVERGENCE | F::HOST_POINTER_IMPORT;
-        let pi = long | recent | F::INT8 | F::INT16 | F::FLOAT16 | F::IMAGES | F::PUSH_DESCRIPTORS;
+        let unnamed = F::UNNAMED_IMAGE_WRITES | F::UNNAMED_IMAGE_READS;
+        let pi = long | recent | F::INT8 | F::INT16 | F::FLOAT16 | F::PUSH_DESCRIPTORS | unnamed;
         let rows = [
             ("pi4", pi | F::CALIBRATED_TIMESTAMPS | F::SCALAR_BLOCK_LAYOUT, PI),
             ("pi5", pi | F::CALIBRATED_TIMESTAMPS, PI),

@@ -1,6 +1,6 @@
 //! Making images.
 
-use super::{context_with_images, pitches};
+use super::pitches;
 use crate::api::prelude::*;
 use crate::api::{external, memory};
 use crate::runtime::MemoryRequest;
@@ -106,7 +106,7 @@ fn create_with(
     descriptor: Option<Descriptor>,
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
-    let context = context_with_images(context)?;
+    let context = context.get()?.clone();
     let (properties, import) = external::memory_properties(&context, properties, flags)?;
     // The flag is for queries of formats, and some applications pass it here as well.
     let given_flags = flags & !CL_MEM_KERNEL_READ_AND_WRITE;

@@ -4,17 +4,10 @@ pub mod create;
 pub mod query;
 pub mod transfer;
 
-use scoria_translate::{Features, ImageAccess, ImageType};
+use scoria_translate::{ImageAccess, ImageType};
 
 use super::prelude::*;
 use crate::runtime::image::{Image, Shape};
-
-pub fn context_with_images(context: Handle<Context>) -> Result<Arc<Context>> {
-    let context = context.get()?;
-    let has_images = context.devices.iter().any(|device| device.has(Features::IMAGES));
-    ensure!(has_images, CL_INVALID_OPERATION, "no device of the context has images");
-    Ok(context.clone())
-}
 
 fn image_of(memory: &Memory) -> Result<&Image> {
     memory.image().ok_or_else(|| error!(CL_INVALID_MEM_OBJECT, "the memory object is not an image"))

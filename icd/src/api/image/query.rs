@@ -1,7 +1,5 @@
 //! Queries of an image, of a context's formats, and of a device's limits on images.
 
-use scoria_translate::Features;
-
 use super::image_of;
 use crate::api::memory;
 use crate::api::prelude::*;
@@ -56,19 +54,18 @@ pub enum Limit {
     Size(usize),
 }
 
-/// The answer to a query of `clGetDeviceInfo`, if it is for a limit on images. All are zero on a device without them.
+/// The answer to a query of `clGetDeviceInfo`, if it is for a limit on images.
 pub fn device_limit(device: &Device, name: cl_device_info) -> Option<Limit> {
     let limits = &device.description().limits;
-    let count = |needs: Features, value: u32| Limit::Count(if device.has(needs) { value } else { 0 });
     let side = |shape: Shape, axis: usize| Limit::Size(shape.limit(device)[axis] as usize);
-    let (images, written) = (Features::IMAGES, limits.storage_images.min(WRITE_IMAGE_ARGUMENTS));
     Some(match name {
-        CL_DEVICE_MAX_READ_IMAGE_ARGS => count(images, limits.sampled_images.min(READ_IMAGE_ARGUMENTS)),
-        CL_DEVICE_MAX_WRITE_IMAGE_ARGS => count(images, written),
-        CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => count(images | Features::READ_WRITE_IMAGES, written),
-        CL_DEVICE_MAX_SAMPLERS => count(images, limits.samplers.min(SAMPLER_ARGUMENTS)),
+        CL_DEVICE_MAX_READ_IMAGE_ARGS => Limit::Count(limits.sampled_images.min(READ_IMAGE_ARGUMENTS)),
+        CL_DEVICE_MAX_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => {
+            Limit::Count(limits.storage_images.min(WRITE_IMAGE_ARGUMENTS))
+        }
+        CL_DEVICE_MAX_SAMPLERS => Limit::Count(limits.samplers.min(SAMPLER_ARGUMENTS)),
         // In texels. Kernels see a twin of an image in a buffer, so any whole number will do.
-        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => count(images, 1),
+        CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => Limit::Count(1),
         CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => side(Shape::Plane, 0),
         CL_DEVICE_IMAGE3D_MAX_WIDTH | CL_DEVICE_IMAGE3D_MAX_HEIGHT | CL_DEVICE_IMAGE3D_MAX_DEPTH => {
             side(Shape::Volume, 0)

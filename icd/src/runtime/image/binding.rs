@@ -1,7 +1,7 @@
 //! The images and samplers of a launch, as Vulkan descriptors.
 
 use scoria_translate::{
-    Binding, ImageAccess, ImageShape, Implicit, Interface, KernelSignature, ParameterKind, SamplerSource,
+    Binding, ImageAccess, ImageFormats, ImageShape, Implicit, Interface, KernelSignature, ParameterKind, SamplerSource,
 };
 use scoria_vk_backend::{Access, Descriptor, DescriptorKind, Recorder};
 
@@ -25,6 +25,31 @@ pub fn layout(signature: &KernelSignature, interface: &Interface) -> Vec<(u32, D
         Some((binding, kind))
     });
     images.chain(interface.samplers.iter().map(|sampler| (sampler.binding, DescriptorKind::Sampler))).collect()
+}
+
+/// The formats that the shader must name for a launch, whose arguments `find` looks up.
+pub fn formats<'a>(
+    signature: &KernelSignature,
+    device: &Device,
+    find: impl Fn(usize) -> Option<&'a Memory>,
+) -> Result<ImageFormats> {
+    let storage_images =
+        signature.parameters.iter().enumerate().filter_map(|(index, parameter)| match parameter.kind {
+            ParameterKind::Image(image) if image.access != ImageAccess::ReadOnly => Some((index, image.access)),
+            _ => None,
+        });
+    let (mut formats, name) = (ImageFormats::default(), &signature.name);
+    for (ordinal, (index, access)) in storage_images.enumerate() {
+        let slot =
+            formats.get_mut(ordinal).ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "`{name}` writes too many images"))?;
+        let Some(image) = find(index).and_then(Memory::image) else { continue };
+        let format = image.description.format;
+        let declared = format.declaration(device.format_uses(format.vulkan), access == ImageAccess::ReadWrite);
+        let refusal =
+            || error!(CL_IMAGE_FORMAT_NOT_SUPPORTED, "argument {index} of `{name}` cannot be a {format} image");
+        *slot = declared.ok_or_else(refusal)? as u8;
+    }
+    Ok(formats)
 }
 
 /// The value of `implicit` if it describes an image, whose argument `find` looks up.

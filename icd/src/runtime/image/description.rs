@@ -1,7 +1,7 @@
 //! What an image is, and whether a device can have it.
 
 use opencl_sys::*;
-use scoria_translate::{Features, ImageShape as ParameterShape};
+use scoria_translate::ImageShape as ParameterShape;
 use scoria_vk_backend::{self as backend, FormatUses, ImageShape, Layout};
 
 use super::Format;
@@ -48,7 +48,6 @@ impl Shape {
         // OpenCL has one limit for the width of lines and of planes.
         let side = limits.image_1d.min(limits.image_2d);
         let limit = match self {
-            _ if !device.has(Features::IMAGES) => [0; 3],
             Self::Line => [side, 1, 1],
             Self::LineBuffer => [limits.texel_buffer_elements.min(i32::MAX as u32), 1, 1],
             Self::LineArray => [side, limits.image_layers, 1],
@@ -61,15 +60,15 @@ impl Shape {
 
     /// Whether kernels on `device` can use such images as `flags` say.
     pub fn supports(self, device: &Device, format: Format, flags: cl_mem_flags) -> bool {
-        let reads_storage = flags & CL_MEM_KERNEL_READ_AND_WRITE != 0;
-        let mut uses = match self {
-            Self::LineBuffer => FormatUses::UNIFORM_TEXELS | FormatUses::STORAGE_TEXELS,
-            _ => kernel_uses(flags),
-        };
-        uses.set(FormatUses::STORAGE_READS, reads_storage);
-        device.has(if reads_storage { Features::IMAGES | Features::READ_WRITE_IMAGES } else { Features::IMAGES })
+        let is_buffer = self == Self::LineBuffer;
+        let needs =
+            if is_buffer { FormatUses::UNIFORM_TEXELS | FormatUses::STORAGE_TEXELS } else { kernel_uses(flags) };
+        // A buffer of texels has no swizzle either, so reading one is like reading a storage image.
+        let reads_storage = is_buffer || flags & CL_MEM_KERNEL_READ_AND_WRITE != 0;
+        let uses = device.format_uses(format.vulkan);
+        uses.contains(needs)
+            && (needs == FormatUses::SAMPLED || format.declaration(uses, reads_storage).is_some())
             && (!format.is_depth() || matches!(self, Self::Plane | Self::PlaneArray))
-            && (format.faithful_uses() & device.format_uses(format.vulkan)).contains(uses)
     }
 
     /// The layout that a pair of OpenCL's pitches stands for. The rows of a line array are its slices.
@@ -107,7 +106,6 @@ pub struct Description {
 impl Description {
     pub fn check_for(&self, device: &Device, flags: cl_mem_flags) -> Result<()> {
         let (Self { shape, format, extent, .. }, name) = (self, &device.description().name);
-        ensure!(device.has(Features::IMAGES), CL_INVALID_OPERATION, "the device {name} has no images");
         let limit = shape.limit(device);
         let fits = (0..3).all(|axis| extent[axis] <= limit[axis]);
         ensure!(fits, CL_INVALID_IMAGE_SIZE, "the size {extent:?} is beyond {limit:?}, the limit of {name}");

@@ -7,6 +7,7 @@ use std::fmt;
 
 use opencl_sys::*;
 use scoria_vk_backend::{Channel, Format as Vulkan, FormatUses, Swizzle};
+use spirv::ImageFormat;
 
 use crate::error::Result;
 
@@ -49,7 +50,8 @@ pub(super) struct DataType {
     pub number: Number,
     /// The width of every channel, or of each in a packed word.
     pub bits: &'static [u32],
-    formats: &'static [(Family, Vulkan)],
+    /// With the name by which a shader declares a storage image of each, if there is one.
+    formats: &'static [(Family, Vulkan, ImageFormat)],
 }
 
 macro_rules! orders {
@@ -65,13 +67,13 @@ macro_rules! orders {
 }
 
 macro_rules! data_types {
-    ($($code:ident: $number:ident $bits:tt, $($family:ident $format:ident),+;)+) => {
+    ($($code:ident: $number:ident $bits:tt, $($family:ident $format:ident $named:ident),+;)+) => {
         &[$(DataType {
             code: $code,
             name: stringify!($code),
             number: Number::$number,
             bits: &$bits,
-            formats: &[$((Family::$family, Vulkan::$format)),+],
+            formats: &[$((Family::$family, Vulkan::$format, ImageFormat::$named)),+],
         }),+]
     };
 }
@@ -95,21 +97,22 @@ const ORDERS: &[Order] = orders! {
 };
 
 const DATA_TYPES: &[DataType] = data_types! {
-    CL_UNORM_INT8: Unorm [8], R R8_UNORM, Rg R8G8_UNORM, Rgba R8G8B8A8_UNORM, Srgba R8G8B8A8_SRGB;
-    CL_SNORM_INT8: Snorm [8], R R8_SNORM, Rg R8G8_SNORM, Rgba R8G8B8A8_SNORM;
-    CL_UNSIGNED_INT8: Unsigned [8], R R8_UINT, Rg R8G8_UINT, Rgba R8G8B8A8_UINT;
-    CL_SIGNED_INT8: Signed [8], R R8_SINT, Rg R8G8_SINT, Rgba R8G8B8A8_SINT;
-    CL_UNORM_INT16: Unorm [16], R R16_UNORM, Rg R16G16_UNORM, Rgba R16G16B16A16_UNORM;
-    CL_SNORM_INT16: Snorm [16], R R16_SNORM, Rg R16G16_SNORM, Rgba R16G16B16A16_SNORM;
-    CL_UNSIGNED_INT16: Unsigned [16], R R16_UINT, Rg R16G16_UINT, Rgba R16G16B16A16_UINT;
-    CL_SIGNED_INT16: Signed [16], R R16_SINT, Rg R16G16_SINT, Rgba R16G16B16A16_SINT;
-    CL_HALF_FLOAT: Float [16], R R16_SFLOAT, Rg R16G16_SFLOAT, Rgba R16G16B16A16_SFLOAT;
-    CL_UNSIGNED_INT32: Unsigned [32], R R32_UINT, Rg R32G32_UINT, Rgba R32G32B32A32_UINT;
-    CL_SIGNED_INT32: Signed [32], R R32_SINT, Rg R32G32_SINT, Rgba R32G32B32A32_SINT;
-    CL_FLOAT: Float [32], R R32_SFLOAT, Rg R32G32_SFLOAT, Rgba R32G32B32A32_SFLOAT;
-    CL_UNORM_SHORT_565: Unorm [5, 6, 5], Packed R5G6B5_UNORM_PACK16;
-    CL_UNORM_SHORT_555: Unorm [5, 5, 5], Packed A1R5G5B5_UNORM_PACK16;
-    CL_UNORM_INT_101010: Unorm [10, 10, 10], Packed A2R10G10B10_UNORM_PACK32;
+    CL_UNORM_INT8: Unorm [8], R R8_UNORM R8, Rg R8G8_UNORM Rg8, Rgba R8G8B8A8_UNORM Rgba8,
+        Srgba R8G8B8A8_SRGB Unknown;
+    CL_SNORM_INT8: Snorm [8], R R8_SNORM R8Snorm, Rg R8G8_SNORM Rg8Snorm, Rgba R8G8B8A8_SNORM Rgba8Snorm;
+    CL_UNSIGNED_INT8: Unsigned [8], R R8_UINT R8ui, Rg R8G8_UINT Rg8ui, Rgba R8G8B8A8_UINT Rgba8ui;
+    CL_SIGNED_INT8: Signed [8], R R8_SINT R8i, Rg R8G8_SINT Rg8i, Rgba R8G8B8A8_SINT Rgba8i;
+    CL_UNORM_INT16: Unorm [16], R R16_UNORM R16, Rg R16G16_UNORM Rg16, Rgba R16G16B16A16_UNORM Rgba16;
+    CL_SNORM_INT16: Snorm [16], R R16_SNORM R16Snorm, Rg R16G16_SNORM Rg16Snorm, Rgba R16G16B16A16_SNORM Rgba16Snorm;
+    CL_UNSIGNED_INT16: Unsigned [16], R R16_UINT R16ui, Rg R16G16_UINT Rg16ui, Rgba R16G16B16A16_UINT Rgba16ui;
+    CL_SIGNED_INT16: Signed [16], R R16_SINT R16i, Rg R16G16_SINT Rg16i, Rgba R16G16B16A16_SINT Rgba16i;
+    CL_HALF_FLOAT: Float [16], R R16_SFLOAT R16f, Rg R16G16_SFLOAT Rg16f, Rgba R16G16B16A16_SFLOAT Rgba16f;
+    CL_UNSIGNED_INT32: Unsigned [32], R R32_UINT R32ui, Rg R32G32_UINT Rg32ui, Rgba R32G32B32A32_UINT Rgba32ui;
+    CL_SIGNED_INT32: Signed [32], R R32_SINT R32i, Rg R32G32_SINT Rg32i, Rgba R32G32B32A32_SINT Rgba32i;
+    CL_FLOAT: Float [32], R R32_SFLOAT R32f, Rg R32G32_SFLOAT Rg32f, Rgba R32G32B32A32_SFLOAT Rgba32f;
+    CL_UNORM_SHORT_565: Unorm [5, 6, 5], Packed R5G6B5_UNORM_PACK16 Unknown;
+    CL_UNORM_SHORT_555: Unorm [5, 5, 5], Packed A1R5G5B5_UNORM_PACK16 Unknown;
+    CL_UNORM_INT_101010: Unorm [10, 10, 10], Packed A2R10G10B10_UNORM_PACK32 Unknown;
 };
 
 /// The orders that an image made from another may have in place of that one's.
@@ -121,6 +124,7 @@ pub struct Format {
     pub(super) order: &'static Order,
     pub(super) data_type: &'static DataType,
     pub(super) vulkan: Vulkan,
+    named: ImageFormat,
     /// The data type of the `CL_DEPTH_STENCIL` format that this one holds the depth of. The stencil stays in GL.
     pub beside_stencil: Option<cl_channel_type>,
 }
@@ -137,8 +141,9 @@ impl Format {
             CL_BGRA | CL_ARGB | CL_ABGR => data_type.bits == [8],
             _ => true,
         };
-        let &(_, vulkan) = data_type.formats.iter().find(|(family, _)| is_allowed && *family == order.family)?;
-        Some(Self { order, data_type, vulkan, beside_stencil: None })
+        let &(_, vulkan, named) =
+            data_type.formats.iter().find(|(family, ..)| is_allowed && *family == order.family)?;
+        Some(Self { order, data_type, vulkan, named, beside_stencil: None })
     }
 
     pub fn depth_stencil(data_type: cl_channel_type) -> Self {
@@ -186,13 +191,17 @@ impl Format {
         self.order.swizzle
     }
 
-    /// The uses that give OpenCL's results, of those that a device has for the Vulkan format.
-    pub(super) fn faithful_uses(self) -> FormatUses {
-        // A kernel may not write sRGB, and a packed word's spare bits would be read as alpha.
+    /// What a shader declares for a storage image that it writes, and perhaps `reads`. `uses` are the device's for the
+    /// format. Without a name, one shader serves all formats.
+    pub(super) fn declaration(self, uses: FormatUses, reads: bool) -> Option<ImageFormat> {
+        let is_unnamed =
+            uses.contains(FormatUses::UNNAMED_WRITES) && (!reads || uses.contains(FormatUses::UNNAMED_READS));
         match self.order.family {
-            Family::Srgba => FormatUses::SAMPLED,
-            Family::Packed => FormatUses::SAMPLED | FormatUses::STORAGE,
-            Family::R | Family::Rg | Family::Rgba => FormatUses::all(),
+            // A kernel may not write sRGB, and a packed word's spare bits would be read as alpha.
+            Family::Srgba => None,
+            Family::Packed if reads => None,
+            _ if is_unnamed => Some(ImageFormat::Unknown),
+            _ => Some(self.named).filter(|&named| named != ImageFormat::Unknown),
         }
     }
 

@@ -113,6 +113,14 @@ fn kernels_read_and_write_every_format_of_a_plane() {
 }
 
 #[test]
+fn a_device_that_needs_formats_named_has_them_too() {
+    isolated(&[("SCORIA_PROFILE", "minimum")], || {
+        the_required_formats_are_listed();
+        kernels_read_and_write_every_format_of_a_plane();
+    });
+}
+
+#[test]
 fn kernels_read_and_write_every_format_of_a_line_in_a_buffer() {
     check_every_format(LINE_BUFFER, "-DIMAGE=image1d_buffer_t -DORIGIN=0");
 }

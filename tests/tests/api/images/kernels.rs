@@ -101,9 +101,6 @@ fn a_kernel_takes_as_many_images_as_the_device_says() {
 #[test]
 fn a_kernel_reads_what_it_wrote_to_a_read_write_image() {
     let fixture = Fixture::new();
-    if fixture.device.info::<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) == Ok(0) {
-        return eprintln!("skipped: the device cannot read storage images without a format");
-    }
     let source = "kernel void rotate(read_write image1d_t image) {
         int x = get_local_id(0);
         for (int round = 0; round < 3; round++) {

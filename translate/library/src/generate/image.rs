@@ -193,14 +193,14 @@ impl<'a> Image<'a> {
             let first = centred.unary(Alu::Floor);
             let (low, fraction) = (index_at(first), centred - first);
             let indices = [low.unless(low.is_negative() & repeats, size - 1), index_at(first + 1.0)];
-            let weights = [fraction.like(1.0) - fraction, fraction];
             let corner = |corner: usize| {
-                let choose = |pair: [Term<'a>; 2]| {
-                    code.build((0..self.dimensions()).map(|axis| pair[corner >> axis & 1].lane(axis)))
-                };
-                nearest(choose(indices)) * choose(weights).reduce(|product, weight| product * weight)
+                nearest(code.build((0..self.dimensions()).map(|axis| indices[corner >> axis & 1].lane(axis))))
             };
-            (1..1 << self.dimensions()).map(corner).fold(corner(0), |sum, part| sum + part)
+            // In this form, a channel that is the same at all corners keeps its exact value.
+            let blend = |corners: Vec<Term<'a>>, fraction: Term<'a>| {
+                corners.chunks(2).map(|pair| pair[0] + (pair[1] - pair[0]) * fraction).collect()
+            };
+            fraction.lanes().fold((0..1 << self.dimensions()).map(corner).collect(), blend)[0]
         };
         let filtered = || match self.defeats_the_sampler() {
             Some(condition) => code.branch(condition, blended, sampled),

@@ -14,10 +14,12 @@ use super::event::Fate;
 use super::{Command, Event, Queue, Work, notify};
 use crate::error::contain_panic;
 
+pub type Points = SmallVec<[Point; 4]>;
+
 /// What the settled events that a command waits for come to.
 #[derive(Default)]
 pub struct Inputs {
-    pub points: SmallVec<[Point; 4]>,
+    pub points: Points,
     pub has_failure: bool,
 }
 
@@ -85,8 +87,8 @@ impl HeldCommand {
         let Some(command) = state.command.take().filter(|_| !state.inputs.has_failure) else {
             return Fate::Ended(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
         };
-        let is_profiled = self.event.queued_at.is_some();
-        contain_panic(|| self.queue.record(command, &state.inputs.points, is_profiled)).unwrap_or_else(|error| {
+        let (is_profiled, waits) = (self.event.queued_at.is_some(), std::mem::take(&mut state.inputs.points));
+        contain_panic(|| self.queue.record(command, waits, is_profiled)).unwrap_or_else(|error| {
             let (context, message) = (self.queue.context.clone(), format!("a command failed: {error}"));
             log!("{message}");
             notify::post(move || context.report(&message));

@@ -11,6 +11,7 @@ use super::executable::Executable;
 use super::grid::{self, Grid, Tile};
 use super::image::binding::{self, Bindings};
 use super::kernel::{KernelCode, local_argument_bytes};
+use super::lanes::Demand;
 use super::pipelines::{Constants, FuturePipeline, KernelShader};
 use super::{Argument, Command, Device, Kernel, Memory, Queue, Use, Work, printf};
 use crate::error::Result;
@@ -42,8 +43,11 @@ pub fn command(
         true => (None, SmallVec::new()),
         false => Launch::prepare(queue, kernel, code, grid, local).map(|(launch, uses)| (Some(launch), uses))?,
     };
+    let prints = launch.as_ref().is_some_and(|launch| launch.printf_ring.is_some());
     let compiled = launch.as_ref().and_then(|launch| launch.pipeline.pending());
-    Ok(Command::new(kind, uses, |recorder| launch.map_or(Ok(()), |launch| launch.record(recorder))).behind(compiled))
+    Ok(Command::new(kind, uses, |recorder| launch.map_or(Ok(()), |launch| launch.record(recorder)))
+        .behind(compiled)
+        .demanding(if prints { Demand::FirstLane } else { Demand::AnyLane }))
 }
 
 struct Launch {

@@ -13,6 +13,7 @@ mod held;
 pub mod host_memory;
 pub mod image;
 mod kernel;
+mod lanes;
 pub mod launch;
 pub mod mapping;
 mod memory;

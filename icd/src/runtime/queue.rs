@@ -1,7 +1,7 @@
 //! Command queues.
 //!
-//! Each has a stream of the backend, which puts barriers only between commands that conflict. So independent commands
-//! overlap in both kinds of queue, and the kinds differ only in what waits behind a command that is held on the host.
+//! A stream of the backend puts barriers only between commands that conflict, so independent commands overlap in both
+//! kinds of queue. The kinds differ in what waits behind a held command, and in their number of streams.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,11 +13,12 @@ use opencl_sys::{
     cl_command_queue_properties, cl_command_type, cl_queue_properties,
 };
 use parking_lot::Mutex;
-use scoria_vk_backend::{Access, Point, Recorder, Stream, host_time};
+use scoria_vk_backend::{Access, Recorder, Stream, host_time};
 use smallvec::SmallVec;
 
 use super::event::{Fate, Times};
-use super::held::{self, Inputs};
+use super::held::{self, Inputs, Points};
+use super::lanes::{Demand, Lanes};
 use super::{Context, Device, Event, Header, Memory, printf};
 use crate::error::{Error, Result};
 
@@ -35,19 +36,24 @@ pub struct Command<W> {
     work: W,
     /// An event of the driver's own that it waits for.
     prerequisite: Option<Arc<Event>>,
+    demand: Demand,
 }
 
 impl<W: Work> Command<W> {
     pub fn new(kind: cl_command_type, uses: impl IntoIterator<Item = Use>, work: W) -> Self {
-        Self { kind, uses: uses.into_iter().collect(), work, prerequisite: None }
+        Self { kind, uses: uses.into_iter().collect(), work, prerequisite: None, demand: Demand::AnyLane }
     }
 
     pub(super) fn behind(self, prerequisite: Option<Arc<Event>>) -> Self {
         Self { prerequisite, ..self }
     }
 
+    pub(super) fn demanding(self, demand: Demand) -> Self {
+        Self { demand, ..self }
+    }
+
     pub(super) fn boxed(self) -> Command<Box<dyn Work>> {
-        Command { kind: self.kind, uses: self.uses, work: Box::new(self.work), prerequisite: None }
+        Command { kind: self.kind, uses: self.uses, work: Box::new(self.work), prerequisite: None, demand: self.demand }
     }
 }
 
@@ -59,7 +65,7 @@ pub struct Queue {
     /// As the application gave them.
     pub property_list: Vec<cl_queue_properties>,
     properties: AtomicU64,
-    stream: Stream,
+    lanes: Lanes,
     held: Mutex<HeldEvents>,
     pub(super) printf_ring: Arc<printf::Ring>,
 }
@@ -97,9 +103,9 @@ impl Queue {
         properties: cl_command_queue_properties,
         property_list: Vec<cl_queue_properties>,
     ) -> Arc<Self> {
-        let stream = context.backend(&device).stream();
+        let lanes = Lanes::new(context.backend(&device));
         let (header, properties, held) = (Header::default(), properties.into(), Mutex::default());
-        Arc::new(Self { header, context, device, property_list, properties, stream, held, printf_ring: Arc::default() })
+        Arc::new(Self { header, context, device, property_list, properties, lanes, held, printf_ring: Arc::default() })
     }
 
     pub fn properties(&self) -> cl_command_queue_properties {
@@ -117,7 +123,7 @@ impl Queue {
     /// Returns the command's event if it is wanted.
     pub fn enqueue(
         self: &Arc<Self>,
-        command: Command<impl Work>,
+        mut command: Command<impl Work>,
         wait_list: &[Arc<Event>],
         wants_event: bool,
     ) -> Result<Option<Arc<Event>>> {
@@ -128,6 +134,9 @@ impl Queue {
         let queued_at = (wants_event && properties & CL_QUEUE_PROFILING_ENABLE != 0).then(host_time);
         let new_event = |fate| Event::new(self.context.clone(), Some(self.clone()), kind, queued_at, fate);
         let after_all = matches!(kind, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) && wait_list.is_empty();
+        if after_all {
+            command.demand = Demand::AfterAllLanes;
+        }
 
         let mut held = self.held.lock();
         held.untold_failure.take().map_or(Ok(()), Err)?;
@@ -139,7 +148,7 @@ impl Queue {
             wait_list.iter().filter_map(|event| event.fate()).for_each(|fate| inputs.add(fate));
             let fate = match inputs.has_failure {
                 true => Fate::Ended(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
-                false => self.record(command, &inputs.points, queued_at.is_some())?,
+                false => self.record(command, inputs.points, queued_at.is_some())?,
             };
             return Ok(wants_event.then(|| new_event(Some(fate))));
         }
@@ -159,22 +168,24 @@ impl Queue {
         Ok(wants_event.then_some(event))
     }
 
-    /// Puts a command into the stream, behind `inputs`.
-    pub(super) fn record(&self, command: Command<impl Work>, inputs: &[Point], is_profiled: bool) -> Result<Fate> {
+    /// Puts a command into a stream, behind `waits`.
+    pub(super) fn record(&self, command: Command<impl Work>, mut waits: Points, is_profiled: bool) -> Result<Fate> {
         for (memory, access) in &command.uses {
             memory.storage().gl.iter().try_for_each(|sharing| sharing.note_use(command.kind, *access))?;
         }
         let migration = self.context.lock_migration();
-        let mut arrivals = Vec::new();
+
         if migration.is_some() {
             for (memory, access) in &command.uses {
-                arrivals.extend(memory.storage().bring_to(self.context.index_of(&self.device), *access)?);
+                waits.extend(memory.storage().bring_to(self.context.index_of(&self.device), *access)?);
             }
         }
 
-        let Command { uses, work, .. } = command;
-        let mut recorder = self.stream.record();
-        for point in inputs.iter().chain(&arrivals) {
+        let Command { kind, uses, work, demand, .. } = command;
+        let is_out_of_order = self.properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
+        let stream = if is_out_of_order { self.lanes.choose(demand, &mut waits) } else { &self.lanes.first };
+        let mut recorder = stream.record();
+        for point in &waits {
             recorder.wait_for(point)?;
         }
         let times = record_timed(&mut recorder, work, is_profiled);
@@ -183,16 +194,19 @@ impl Queue {
         // The application takes its memory back from a refused command, and a part of that may have been recorded.
         let times = kept.map_err(Into::into).and(times).inspect_err(|_| _ = point.wait())?;
 
+        if is_out_of_order && kind == CL_COMMAND_BARRIER {
+            self.lanes.set_barrier(&point);
+        }
         if migration.is_some() {
             for (memory, _) in &uses {
-                memory.storage().note_use(std::ptr::from_ref(self).addr(), &point);
+                memory.storage().note_use(stream, &point);
             }
         }
         Ok(Fate::Recorded(point, times))
     }
 
     pub fn flush(&self) {
-        self.stream.flush();
+        self.lanes.all().for_each(Stream::flush);
     }
 
     pub fn finish(&self) -> Result<()> {
@@ -200,7 +214,8 @@ impl Queue {
         for event in held {
             event.wait_until_settled();
         }
-        self.stream.finish()?;
+        self.flush();
+        self.lanes.all().map(Stream::finish).fold(Ok(()), std::result::Result::and)?;
         self.replace_failure(None).map_or(Ok(()), Err)
     }
 

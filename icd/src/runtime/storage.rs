@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 use scoria_translate::BUFFER_ALIGNMENT;
-use scoria_vk_backend::{self as backend, Access, ImageDescription, Placement, Point};
+use scoria_vk_backend::{self as backend, Access, ImageDescription, Placement, Point, Stream};
 
 use super::Context;
 use super::gl::Sharing;
@@ -31,8 +31,8 @@ pub struct Storage {
 struct Residence {
     /// The copies that hold the latest contents, each with the point at which they arrive if they had to move.
     current: Vec<(usize, Option<Point>)>,
-    /// The last command of each queue that used the object. A move waits for them.
-    uses: Vec<(usize, Point)>,
+    /// The last command of each stream that used the object. A move waits for them.
+    uses: Vec<Point>,
 }
 
 pub fn allocation_error(error: backend::Error, size: usize) -> Error {
@@ -144,10 +144,10 @@ impl Storage {
         Ok(arrival)
     }
 
-    pub fn note_use(&self, queue: usize, point: &Point) {
+    pub fn note_use(&self, stream: &Stream, point: &Point) {
         let uses = &mut self.residence.lock().uses;
-        uses.retain(|(user, point)| *user != queue && point.status().is_none());
-        uses.push((queue, point.clone()));
+        uses.retain(|earlier| !earlier.is_in(stream) && earlier.status().is_none());
+        uses.push(point.clone());
     }
 
     /// Moves the contents through host memory, unless there are none yet.
@@ -164,8 +164,7 @@ impl Storage {
             host.transfer(&mut recorder, direction, whole, self.copy(index)?)?;
             Ok(recorder.finish())
         };
-        let read =
-            transfer(*source, Direction::ToHost, &mut residence.uses.iter().map(|(_, point)| point).chain(arrival))?;
+        let read = transfer(*source, Direction::ToHost, &mut residence.uses.iter().chain(arrival))?;
         transfer(target, Direction::ToDevice, &mut [&read].into_iter()).map(Some)
     }
 }

@@ -43,6 +43,33 @@ fn an_out_of_order_queue_passes_a_held_command_until_a_barrier() {
     assert_eq!(fixture.read::<u32>(&buffer), [1, 1]);
 }
 
+/// The writes are large enough to be copied by the host, beside the device's work.
+#[test]
+fn barriers_and_markers_cover_every_stream_of_an_out_of_order_queue() {
+    const SIZE: usize = 4 << 20;
+    let fixture = Fixture::new();
+    let (queue, bytes) = (out_of_order(&fixture), random_bytes(1, SIZE));
+    let [first, second] = [(); 2].map(|()| Memory::buffer(&fixture.context, 0, 4 * SIZE).unwrap());
+    let writes: Vec<_> = (0..4).map(|part| start_write(&queue, &first, part * SIZE, &bytes, &[])).collect();
+    enqueue!(clEnqueueBarrierWithWaitList(queue.raw()), &[]).unwrap();
+    let copy = |part| queue.copy((&first, (3 - part) * SIZE), (&second, part * SIZE), SIZE, &[]).unwrap();
+    let copies: Vec<_> = (0..4).map(copy).collect();
+    queue.marker(&[]).unwrap().wait().unwrap();
+    assert!(writes.iter().chain(&copies).all(|event| event.status() == Ok(CL_COMPLETE)));
+    assert!(fixture.read::<u8>(&second) == bytes.repeat(4));
+}
+
+#[test]
+fn an_event_of_another_queue_is_complete_once_its_dependant_is() {
+    let fixture = Fixture::new();
+    let (other, buffer) = (out_of_order(&fixture), Memory::buffer(&fixture.context, 0, 1 << 20).unwrap());
+    for _ in 0..100 {
+        let filled = other.fill(&buffer, 0u32, 0, 1 << 20, &[]).unwrap();
+        fixture.queue.marker(from_ref(&filled)).unwrap().wait().unwrap();
+        assert_eq!(filled.status(), Ok(CL_COMPLETE));
+    }
+}
+
 #[test]
 fn an_error_reaches_dependants_and_no_others() {
     let fixture = Fixture::new();

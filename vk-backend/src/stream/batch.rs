@@ -35,6 +35,8 @@ pub(crate) struct Batch {
     pub(super) after_batch: u64,
     pub(super) host_waits: Vec<Point>,
     pub(super) device_waits: Vec<Ticket>,
+    /// The points that `device_waits` stand for. They retire first, so that none is seen to end after this batch.
+    pub(super) predecessors: Vec<Point>,
     pub(super) handover: Handover,
     /// Present once submitted, if there was anything to submit.
     pub(super) ticket: Option<Ticket>,
@@ -69,6 +71,7 @@ impl Batch {
             after_batch: 0,
             host_waits: Vec::new(),
             device_waits: Vec::new(),
+            predecessors: Vec::new(),
             handover: Handover::default(),
             ticket: None,
             submitted_at: 0,
@@ -209,6 +212,7 @@ impl Batch {
         self.hazards.clear();
         self.host_waits.clear();
         self.device_waits.clear();
+        self.predecessors.clear();
         self.handover = Handover::default();
         self.timestamps.clear();
         self.host_steps.clear();

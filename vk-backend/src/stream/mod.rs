@@ -66,6 +66,10 @@ impl Point {
         self.timeline.wait(self.batch, true)
     }
 
+    pub fn is_in(&self, stream: &Stream) -> bool {
+        Arc::ptr_eq(&self.timeline, &stream.0)
+    }
+
     /// `None` until the point is complete. Takes no lock.
     pub fn status(&self) -> Option<Result<()>> {
         self.timeline.status(self.batch)

@@ -58,7 +58,11 @@ impl<'a> Recorder<'a> {
             self.close();
         }
         match dependency {
-            Dependency::OnDevice(ticket) => self.batch()?.device_waits.extend(ticket),
+            Dependency::OnDevice(ticket) => {
+                let batch = self.batch()?;
+                batch.device_waits.extend(ticket);
+                batch.predecessors.push(point.clone());
+            }
             Dependency::OnHost => self.host_batch()?.host_waits.push(point.clone()),
         }
         Ok(())

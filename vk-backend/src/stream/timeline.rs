@@ -220,6 +220,7 @@ impl Timeline {
         MutexGuard::unlocked(state, || {
             let finish = || {
                 self.outcome(number)?;
+                batch.predecessors.iter().try_for_each(Point::wait)?;
                 batch.read_timestamps(&self.device, &mut latest_timestamp)?;
                 batch.host_steps.drain(..).try_for_each(|step| step())
             };

@@ -115,7 +115,10 @@ impl Device {
             .module(module.handle)
             .name(&entry_point)
             .specialization_info(&specialisation);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
+        let mut info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
+        if self.description().limits.submission_invocations < u64::MAX {
+            info.flags = vk::PipelineCreateFlags::DISPATCH_BASE;
+        }
         // SAFETY: all that `info` names lives through the call.
         let created = unsafe { device.create_compute_pipelines(cache, &[info], None) };
         Ok(Pipeline(Arc::new(PipelineParts {

@@ -32,8 +32,6 @@ fn create_with(
     check_properties(properties)?;
     callback.check()?;
     let (devices, group) = (devices()?, gl::share_group(properties)?);
-    let can_share = group.is_none() || devices.iter().all(|device| device.shares_with_gl());
-    ensure!(can_share, CL_INVALID_OPERATION, "a device of the context cannot share with OpenGL");
     Context::new(devices, properties.to_vec(), group, callback.reporter().map(|reporter| Box::new(reporter) as _))
 }
 

@@ -38,8 +38,7 @@ pub fn context_info(properties: In<cl_context_properties>, name: cl_gl_context_i
     let group = share_group(properties)?;
     let group = group.ok_or_else(|| error!(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, "no GL context is given"))?;
     // Any device can share through the host, and the one that GL runs on comes first.
-    let mut devices: Vec<_> =
-        Platform::get().devices.iter().filter(|device| device.shares_with_gl()).cloned().collect();
+    let mut devices = Platform::get().devices.clone();
     devices.sort_by_key(|device| !group.runs_on(device.description()));
     devices.truncate(count);
     answer.array(&device::handles(&devices))

@@ -56,6 +56,7 @@ struct Launch {
     pipeline: Arc<FuturePipeline>,
     grid: Grid,
     groups: [u64; 3],
+    group_invocations: u64,
     /// With the arguments in place. The implicit values are added when the launch is recorded.
     block: SmallVec<[u8; 256]>,
     buffers: SmallVec<[(Buffer, Access); 8]>,
@@ -154,6 +155,7 @@ impl Launch {
                 pipeline,
                 grid,
                 groups,
+                group_invocations: local.into_iter().map(u64::from).product(),
                 block,
                 buffers,
                 bindings,
@@ -213,14 +215,15 @@ impl Launch {
         if let Some(buffer) = block_buffer {
             recorder.update(buffer, 0, &self.block)?;
         }
-        Ok(recorder.dispatch(&Dispatch {
+        let dispatch = Dispatch {
             pipeline: self.pipeline.get()?,
             push_constants: &self.block[..interface.pushed_bytes as usize],
             groups: tile.count,
             buffers: &self.buffers,
             descriptors: &self.bindings.descriptors,
             touches_everything: interface.touches_any_buffer,
-        })?)
+        };
+        Ok(recorder.dispatch_in_parts(&dispatch, self.group_invocations)?)
     }
 }
 

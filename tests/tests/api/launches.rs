@@ -93,3 +93,22 @@ fn arguments_may_alias_in_one_launch_and_not_in_another() {
         assert_eq!(fixture.read::<i32>(&first), [expected]);
     }
 }
+
+#[test]
+fn a_launch_that_is_spread_over_submissions_is_one_grid() {
+    isolated(&[("SCORIA_PROFILE", "minimum")], || {
+        let fixture = Fixture::new();
+        let source = "kernel void number(global uint *out) {
+            uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+            out[(get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0)]
+                += group * get_local_size(0) + get_local_id(0);
+        }";
+        let kernel = fixture.kernel(source, "number");
+        for size in [[160_000, 1, 1], [640, 250, 1], [64, 50, 50]] {
+            let out = fixture.buffer(&vec![0u32; 160_000]);
+            kernel.set(0, &out).unwrap();
+            fixture.queue.launch(&kernel, Grid::new(&size).local(&[32, 1, 1])).unwrap();
+            assert!(fixture.read::<u32>(&out).into_iter().eq(0..160_000), "{size:?}");
+        }
+    });
+}

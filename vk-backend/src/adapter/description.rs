@@ -80,6 +80,12 @@ impl DeviceKind {
         matches!(self, Self::IntegratedGpu | Self::Cpu)
     }
 
+    /// A phone's watchdog fires after about half a second, in which a compute unit of 10 GFLOPS can spend ten thousand
+    /// operations on each of these invocations.
+    fn submission_invocations(self, compute_units: u32) -> u64 {
+        if self == Self::IntegratedGpu { u64::from(compute_units) << 19 } else { u64::MAX }
+    }
+
     fn typical_compute_units(self) -> u32 {
         match self {
             Self::Cpu => std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
@@ -110,6 +116,8 @@ pub struct Limits {
     pub work_group_invocations: u32,
     pub work_group_size: [u32; 3],
     pub work_group_count: [u32; 3],
+    /// Not Vulkan's: how many invocations one submission may hold without risk of a watchdog.
+    pub submission_invocations: u64,
     pub image_1d: u32,
     pub image_2d: u32,
     pub image_3d: u32,
@@ -122,9 +130,10 @@ pub struct Limits {
 }
 
 impl Limits {
-    fn new(limits: &vk::PhysicalDeviceLimits, buffer_bytes: u64) -> Self {
+    fn new(limits: &vk::PhysicalDeviceLimits, buffer_bytes: u64, submission_invocations: u64) -> Self {
         Self {
             buffer_bytes,
+            submission_invocations,
             push_constant_bytes: limits.max_push_constants_size,
             local_memory_bytes: limits.max_compute_shared_memory_size,
             work_group_invocations: limits.max_compute_work_group_invocations,
@@ -145,6 +154,7 @@ impl Limits {
         let each = |left: [u32; 3], right: [u32; 3]| std::array::from_fn(|axis| left[axis].min(right[axis]));
         Self {
             buffer_bytes: self.buffer_bytes.min(other.buffer_bytes),
+            submission_invocations: self.submission_invocations.min(other.submission_invocations),
             push_constant_bytes: self.push_constant_bytes.min(other.push_constant_bytes),
             local_memory_bytes: self.local_memory_bytes.min(other.local_memory_bytes),
             work_group_invocations: self.work_group_invocations.min(other.work_group_invocations),
@@ -265,7 +275,9 @@ impl Description {
         let caps = [all.maintenance3.max_memory_allocation_size, all.maintenance4.max_buffer_size, isize::MAX as u64];
         let block_bytes = caps.into_iter().filter(|&cap| cap > 0).fold(memory.device_heap_bytes(), u64::min);
         // A block is a little larger than its buffer, for the sake of alignment.
-        let limits = Limits::new(&all.core.limits, (block_bytes.saturating_sub(4096)) >> 20 << 20);
+        let buffer_bytes = block_bytes.saturating_sub(4096) >> 20 << 20;
+        let compute_units = all.compute_units().unwrap_or_else(|| kind.typical_compute_units());
+        let limits = Limits::new(&all.core.limits, buffer_bytes, kind.submission_invocations(compute_units));
         let [half, float, double] = all.float_controls();
         Self {
             name: text(all.core.device_name_as_c_str()),
@@ -285,7 +297,7 @@ impl Description {
             double,
             faults: Faults::of(all.driver.driver_id, &text(all.driver.driver_info_as_c_str())),
             spirv_minor_version: extensions.spirv_minor_version(),
-            compute_units: all.compute_units().unwrap_or_else(|| kind.typical_compute_units()),
+            compute_units,
             subgroup_size: all.subgroup.subgroup_size,
             memory_bytes: memory.device_heap_bytes(),
             unified_memory: memory.unified,

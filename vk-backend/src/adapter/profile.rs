@@ -10,6 +10,7 @@ const GUARANTEED: Limits = Limits {
     work_group_invocations: 128,
     work_group_size: [128, 128, 64],
     work_group_count: [65_535; 3],
+    submission_invocations: u64::MAX,
     image_1d: 4096,
     image_2d: 4096,
     image_3d: 256,
@@ -53,7 +54,7 @@ impl Mask {
             ("pi5", pi | F::CALIBRATED_TIMESTAMPS, PI),
             ("adreno6xx", long | recent | F::STORAGE8 | F::TIMELINE_SEMAPHORES, PHONE),
             ("mali", F::FLOAT64, Limits { push_constant_bytes: 256, ..PHONE }),
-            ("minimum", !F::BUFFER_DEVICE_ADDRESS, GUARANTEED),
+            ("minimum", !F::BUFFER_DEVICE_ADDRESS, Limits { submission_invocations: 1 << 16, ..GUARANTEED }),
         ];
         rows.map(|(name, hidden, limits)| (name, Self { hidden, limits: Some(limits) }))
     }

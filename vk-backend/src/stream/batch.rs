@@ -31,6 +31,8 @@ pub(crate) struct Batch {
     pub(super) number: u64,
     /// Commands and host steps.
     pub(super) length: usize,
+    /// Of the dispatches that count towards the limit of a submission.
+    pub(super) invocations: u64,
     /// It is held until this batch of its own stream has retired and these points have completed.
     pub(super) after_batch: u64,
     pub(super) host_waits: Vec<Point>,
@@ -68,6 +70,7 @@ impl Batch {
             unfenced: Stages::empty(),
             number: 0,
             length: 0,
+            invocations: 0,
             after_batch: 0,
             host_waits: Vec::new(),
             device_waits: Vec::new(),
@@ -208,7 +211,7 @@ impl Batch {
             unsafe { self.device.reset_command_pool(self.pool.handle, vk::CommandPoolResetFlags::empty()) }?;
         }
         self.descriptor_pools.reset(&self.device)?;
-        (self.bound_pipeline, self.unfenced, self.length, self.ticket) = Default::default();
+        (self.bound_pipeline, self.unfenced, self.length, self.invocations, self.ticket) = Default::default();
         self.hazards.clear();
         self.host_waits.clear();
         self.device_waits.clear();

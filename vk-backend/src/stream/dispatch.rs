@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::batch::Batch;
 use super::hazards::{EVERYTHING, Touch};
 use super::{Access, Recorder};
+use crate::layout::{pieces, volume};
 use crate::pipeline::PipelineParts;
 use crate::{Buffer, DescriptorKind, Image, Pipeline, Result, Sampler, TexelView};
 
@@ -61,6 +62,29 @@ impl Descriptor {
 
 impl Recorder<'_> {
     pub fn dispatch(&mut self, dispatch: &Dispatch<'_>) -> Result<()> {
+        self.dispatch_from([0; 3], dispatch)
+    }
+
+    /// Spreads the groups, each of this many invocations, over as many submissions as the device's limit calls for.
+    /// The shader sees one grid, but must not ask Vulkan for its number of groups.
+    pub fn dispatch_in_parts(&mut self, dispatch: &Dispatch<'_>, group_invocations: u64) -> Result<()> {
+        let limit = self.device().description().limits.submission_invocations;
+        if limit == u64::MAX {
+            return self.dispatch(dispatch);
+        }
+        for (base, groups) in pieces(dispatch.groups.map(u64::from), limit / group_invocations) {
+            let invocations = volume(groups) * group_invocations;
+            if self.batch()?.invocations + invocations > limit {
+                self.close();
+            }
+            self.batch()?.invocations += invocations;
+            let part = Dispatch { groups: groups.map(|count| count as u32), ..*dispatch };
+            self.dispatch_from(base.map(|first| first as u32), &part)?;
+        }
+        Ok(())
+    }
+
+    fn dispatch_from(&mut self, base: [u32; 3], dispatch: &Dispatch<'_>) -> Result<()> {
         let &Dispatch { pipeline, push_constants, groups: [x, y, z], buffers, descriptors, .. } = dispatch;
         let parts = &*pipeline.0;
         assert_eq!(push_constants.len(), parts.push_constant_bytes as usize);
@@ -93,7 +117,10 @@ impl Recorder<'_> {
                 let stage = vk::ShaderStageFlags::COMPUTE;
                 batch.device.cmd_push_constants(commands, parts.layout.handle, stage, 0, push_constants);
             }
-            batch.device.cmd_dispatch(commands, x, y, z);
+            match base {
+                [0, 0, 0] => batch.device.cmd_dispatch(commands, x, y, z),
+                [base_x, base_y, base_z] => batch.device.cmd_dispatch_base(commands, base_x, base_y, base_z, x, y, z),
+            }
         }
         Ok(())
     }

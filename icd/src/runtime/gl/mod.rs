@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use opencl_sys::*;
 use scoria_interop_gl::{ErrorKind, Fence, Link, Object, Release, ShareGroup, Transfer};
-use scoria_translate::Features;
 use scoria_vk_backend::{Access, Shared};
 
 pub use self::create::{depth_stencil_formats, share};
@@ -33,12 +32,6 @@ impl From<scoria_interop_gl::Error> for Error {
             ErrorKind::Unsupported => error!(CL_INVALID_OPERATION, "{error}"),
             ErrorKind::Failed => error!(CL_OUT_OF_RESOURCES, "{error}"),
         }
-    }
-}
-
-impl Device {
-    pub fn shares_with_gl(&self) -> bool {
-        self.has(Features::IMAGES)
     }
 }
 

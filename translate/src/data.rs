@@ -7,7 +7,9 @@ const MAX_BYTES: usize = 1 << 30;
 
 /// Gives each of the `used` variables its `data_offset`.
 pub fn lay_out(module: &mut Module, used: &[GlobalId]) -> Result<ProgramData, Vec<String>> {
-    let mut data = ProgramData { align: BUFFER_ALIGNMENT, ..ProgramData::default() };
+    let writable = module.globals.values().filter(|global| global.space == AddressSpace::Global);
+    let global_bytes = writable.map(|global| global.size as usize).sum();
+    let mut data = ProgramData { align: BUFFER_ALIGNMENT, global_bytes, ..ProgramData::default() };
     let mut errors = Vec::new();
     for &id in used {
         let global = &mut module.globals[id];

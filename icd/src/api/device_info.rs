@@ -31,6 +31,15 @@ fn float_config(traits: FloatTraits) -> cl_device_fp_config {
     CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA | denormals
 }
 
+/// A program's binary and its first launch carry a copy of its variables, so they are not for bulk data.
+const GLOBAL_VARIABLE_BYTES: usize = 16 << 20;
+
+const ATOMIC_CAPABILITIES: cl_bitfield = CL_DEVICE_ATOMIC_ORDER_RELAXED
+    | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
+    | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
+    | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+    | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+
 pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Result<()> {
     let device = device.get()?;
     let (description, groups) = (device.description(), device.group_limits());
@@ -73,6 +82,7 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
         | CL_DEVICE_IMAGE_SUPPORT
+        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
         | CL_DEVICE_LINKER_AVAILABLE
         | CL_DEVICE_ENDIAN_LITTLE
         | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => answer.flag(true),
@@ -107,12 +117,13 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_MAX_CONSTANT_ARGS => answer.write::<cl_uint>((PARAMETER_BYTES / size_of::<u64>()) as cl_uint),
         CL_DEVICE_LOCAL_MEM_TYPE => answer.write::<cl_device_local_mem_type>(CL_LOCAL),
         CL_DEVICE_LOCAL_MEM_SIZE => answer.write::<cl_ulong>(description.limits.local_memory_bytes.into()),
-        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
-            answer.write::<cl_bitfield>(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
+        CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => {
+            answer.write::<usize>(GLOBAL_VARIABLE_BYTES)
         }
-        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => answer.write::<cl_bitfield>(
-            CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
-        ),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => answer.write::<cl_bitfield>(ATOMIC_CAPABILITIES),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
+            answer.write::<cl_bitfield>(ATOMIC_CAPABILITIES | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)
+        }
         // Zero stands for the type's natural alignment.
         CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
@@ -159,7 +170,6 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
 fn absent_feature_info(name: cl_device_info, answer: Answer) -> Result<()> {
     match name {
         CL_DEVICE_ERROR_CORRECTION_SUPPORT
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
         | CL_DEVICE_LUID_VALID
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_PIPE_SUPPORT
@@ -178,7 +188,6 @@ fn absent_feature_info(name: cl_device_info, answer: Answer) -> Result<()> {
         | CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_SVM_CAPABILITIES => answer.write::<cl_bitfield>(0),
-        CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => answer.write::<usize>(0),
         CL_DEVICE_BUILT_IN_KERNELS => answer.string(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => answer.array::<cl_name_version>(&[]),
         CL_DEVICE_PARENT_DEVICE => answer.write(Handle::<Device>::of_optional(None)),

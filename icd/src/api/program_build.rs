@@ -149,7 +149,10 @@ pub fn info(
                 Some(BinaryKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
             })
         }
-        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => answer.write::<usize>(0),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => answer.write::<usize>(match &build.product {
+            Some(Product::Linked(executable)) => executable.code.data().global_bytes,
+            _ => 0,
+        }),
         _ => Err(unknown_query(name)),
     }
 }

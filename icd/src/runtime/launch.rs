@@ -176,7 +176,11 @@ impl Launch {
                 Implicit::GlobalSize(axis) => self.grid.size[usize::from(axis)],
                 Implicit::GroupCount(axis) => self.groups[usize::from(axis)],
                 Implicit::WorkDimensions => self.grid.dimensions.into(),
-                Implicit::ProgramData => self.bind(&self.executable.data()?.clone(), Access::Read),
+                Implicit::ProgramData => {
+                    let access =
+                        if self.executable.code.data().global_bytes > 0 { Access::Write } else { Access::Read };
+                    self.bind(&self.executable.data()?.clone(), access)
+                }
                 Implicit::BlockAddress => {
                     let buffer = device.buffer(interface.block_bytes.into(), Placement::Device)?;
                     self.bind(block_buffer.insert(buffer), Access::Read)

@@ -46,9 +46,14 @@ const SHARING_EXTENSIONS: &[(&str, Sharing)] = &[
 /// Each optional feature of OpenCL C 3.0 with the features that it needs.
 const LANGUAGE_FEATURES: &[(&str, Features)] = &[
     ("__opencl_c_3d_image_writes", ALWAYS),
+    ("__opencl_c_atomic_order_acq_rel", ALWAYS),
+    ("__opencl_c_atomic_order_seq_cst", ALWAYS),
+    ("__opencl_c_atomic_scope_device", ALWAYS),
     ("__opencl_c_fp64", Features::FLOAT64),
+    ("__opencl_c_generic_address_space", ALWAYS),
     ("__opencl_c_images", ALWAYS),
     ("__opencl_c_int64", ALWAYS),
+    ("__opencl_c_program_scope_global_variables", ALWAYS),
     ("__opencl_c_read_write_images", ALWAYS),
 ];
 

@@ -172,6 +172,8 @@ pub struct ProgramData {
     pub relocations: Vec<u64>,
     /// The alignment that the buffer's address needs.
     pub align: u32,
+    /// The size of the variables in the global address space. Without any, kernels only read the buffer.
+    pub global_bytes: usize,
 }
 
 /// The size of the buffer that a launch's `printf` calls write to.

@@ -4,6 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{AddressSpace, ImageType};
 
+/// The high word of a generic pointer into each of these spaces. Any other is a device address, whose top bits are a
+/// tag byte at most and then all equal.
+pub const GENERIC_TAGS: [(AddressSpace, u64); 2] =
+    [(AddressSpace::Private, 0x0050_0000), (AddressSpace::Local, 0x0060_0000)];
+
 /// Integers have no sign: operations do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Scalar {

@@ -1,16 +1,13 @@
 //! Resolves generic pointers: by inference where a class of them has one source, else by a tag in the high word.
 
 use rustc_hash::FxHashMap;
-use scoria_ir::{AddressSpace, Alu, Body, Builder, Op, Type, Value};
+use scoria_ir::{AddressSpace, Alu, Body, Builder, GENERIC_TAGS, Op, Type, Value};
 
 use crate::Kernel;
 use crate::build::control::choose;
 use crate::classes::{Class, Classes};
 
 const GENERIC: Type = Type::pointer(AddressSpace::Generic);
-
-/// No device address has these high words: its top bits are a tag byte at most, and then all equal.
-const TAGS: [(AddressSpace, u64); 2] = [(AddressSpace::Private, 0x0050_0000), (AddressSpace::Local, 0x0060_0000)];
 
 pub fn run(body: &mut Body, _: &mut Kernel) {
     if body.values.values().any(|instruction| instruction.ty == GENERIC) {
@@ -68,7 +65,7 @@ fn by_tag(builder: &mut Builder<'_>, value: Value) -> Option<Value> {
         Op::Alu(Alu::SpaceCast, _) if from == ty => Some(args[0]),
         Op::Alu(Alu::SpaceCast, _) => {
             let mut bits = builder.push(Alu::PointerToInt, Type::I64, &args);
-            if let Some(&(_, tag)) = TAGS.iter().find(|tag| from.space() == Some(tag.0)) {
+            if let Some(&(_, tag)) = GENERIC_TAGS.iter().find(|tag| from.space() == Some(tag.0)) {
                 let is_null = builder.alu_constant(Alu::Eq, bits, 0);
                 let tagged = builder.alu_constant(Alu::Or, bits, tag << 32);
                 bits = builder.select(is_null, bits, tagged);
@@ -78,9 +75,9 @@ fn by_tag(builder: &mut Builder<'_>, value: Value) -> Option<Value> {
         Op::Load(_) | Op::Store(_) | Op::Atomic { .. } if from == GENERIC => {
             let bits = builder.push(Alu::PointerToInt, Type::I64, &args[..1]);
             let high = builder.alu_constant(Alu::LShr, bits, 32);
-            let conditions = TAGS.map(|(_, tag)| builder.alu_constant(Alu::Eq, high, tag));
+            let conditions = GENERIC_TAGS.map(|(_, tag)| builder.alu_constant(Alu::Eq, high, tag));
             Some(choose(builder, &conditions, ty, |builder, index| {
-                let space = TAGS.get(index).map_or(AddressSpace::Global, |tag| tag.0);
+                let space = GENERIC_TAGS.get(index).map_or(AddressSpace::Global, |tag| tag.0);
                 args[0] = builder.push(Alu::IntToPointer, Type::pointer(space), &[bits]);
                 builder.push(op, ty, &args)
             }))

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use scoria_interface::{Options, Target};
-use scoria_ir::{Access, Args, Body, Builder, Edge, Op, Value};
+use scoria_ir::{Access, AddressSpace, Args, Body, Builder, Edge, GlobalId, Op, Value};
 use scoria_signatures::{Base, CType, Pointer};
 
 use crate::linker::Linker;
@@ -14,6 +14,7 @@ pub(crate) trait Emitter {
     fn with_builder(&self, action: &mut dyn FnMut(&mut Builder<'_>));
     /// The call of another built-in.
     fn callee(&self, name: &str, params: &[CType], result: CType) -> Op;
+    fn fence_variable(&self) -> GlobalId;
     fn target(&self) -> &Target;
     fn options(&self) -> &Options;
 }
@@ -37,6 +38,10 @@ impl Emitter for Site<'_, '_, '_> {
 
     fn callee(&self, name: &str, params: &[CType], result: CType) -> Op {
         Op::Call(self.linker.borrow_mut().require_builtin(name, params, ir_type(result)))
+    }
+
+    fn fence_variable(&self) -> GlobalId {
+        self.linker.borrow_mut().fence_variable()
     }
 
     fn target(&self) -> &Target {
@@ -97,8 +102,17 @@ impl<'a> dyn Emitter + 'a {
 
     /// The address of a new private scalar.
     pub fn variable(&'a self, base: Base) -> Term<'a> {
-        let pointer = Some(Pointer::to(scoria_ir::AddressSpace::Private));
+        let pointer = Some(Pointer::to(AddressSpace::Private));
         self.term(self.body(|body| body.add_slot(base.bytes(), base.bytes())), CType { pointer, ..base.into() })
+    }
+
+    /// The address of the word that sequentially consistent fences update.
+    pub fn fence_word(&'a self) -> Term<'a> {
+        let (variable, pointer) = (self.fence_variable(), Some(Pointer::to(AddressSpace::Global)));
+        self.term(
+            self.body(|body| body.global_address(variable, AddressSpace::Global)),
+            CType { pointer, ..Base::UInt.into() },
+        )
     }
 
     pub fn load(&'a self, ty: impl Into<CType>, pointer: Term<'a>, align: u32) -> Term<'a> {

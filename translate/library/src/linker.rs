@@ -5,8 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use scoria_interface::{FloatTraits, Options, Standard, Switches, Target};
 use scoria_ir::{
-    Alu, Body, Builder, Flags, Function, FunctionId, GlobalId, IdMap, Linkage, Module, Op, Scalar, Signature,
-    Terminator, Type, Value,
+    AddressSpace, Alu, Body, Builder, Contents, Flags, Function, FunctionId, Global, GlobalId, IdMap, Linkage, Module,
+    Op, Scalar, Signature, Terminator, Type, Value,
 };
 use scoria_signatures::{Base, CType, link_name, overloads, parse_link_name};
 
@@ -27,6 +27,7 @@ pub fn link(module: &mut Module, options: &Options, target: &Target) {
         by_name: FxHashMap::default(),
         builtins: IdMap::default(),
         globals: IdMap::default(),
+        fence_variable: None,
         pending: Vec::new(),
     };
     linker.adopt_declarations();
@@ -55,6 +56,7 @@ pub(crate) struct Linker<'a> {
     builtins: IdMap<FunctionId, Option<Rc<Builtin>>>,
     /// The module's copies of the compiled library's tables.
     globals: IdMap<GlobalId, Option<GlobalId>>,
+    fence_variable: Option<GlobalId>,
     /// Functions that have no body yet.
     pending: Vec<FunctionId>,
 }
@@ -99,6 +101,21 @@ impl Linker<'_> {
 
     pub fn require_builtin(&mut self, name: &str, params: &[CType], result: Type) -> FunctionId {
         self.require(&link_name(name, params), || signature(params, result))
+    }
+
+    /// It is weak, so that a program has one however many units use it.
+    pub fn fence_variable(&mut self) -> GlobalId {
+        *self.fence_variable.get_or_insert_with(|| {
+            self.module.globals.push(Global {
+                name: "fence order".into(),
+                linkage: Linkage::Weak,
+                space: AddressSpace::Global,
+                size: 4,
+                align: 4,
+                contents: Some(Contents::default()),
+                data_offset: None,
+            })
+        })
     }
 
     fn define(&mut self, id: FunctionId) -> Body {

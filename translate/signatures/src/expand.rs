@@ -165,7 +165,7 @@ impl Expander<'_> {
     }
 
     fn pointers(&self, words: &str, generic: Generic) -> Vec<CType> {
-        use AddressSpace::*;
+        use AddressSpace::{Constant, Global, Local, Private};
         let (qualifiers, pointee) = words.rsplit_once(' ').expect("a pointer has a space");
         let has = |qualifier| qualifiers.split(' ').any(|word| word == qualifier);
         let pointee = generic.value(pointee);
@@ -173,14 +173,17 @@ impl Expander<'_> {
         let spaces: &[AddressSpace] = match qualifiers.rsplit(' ').next() {
             // Only atomics are volatile.
             _ if is_volatile && pointee.base.bytes() == 8 && !self.target.has(Features::INT64_ATOMICS) => &[],
-            Some("private") => &[Private],
+            Some("private") => &[Private, AddressSpace::Generic],
+            Some("generic") => &[AddressSpace::Generic],
             Some("global") => &[Global],
             Some("local") => &[Local],
-            Some("shared") => &[Global, Local],
-            Some("out") => &[Global, Local, Private],
-            _ => &[Global, Local, Private, Constant],
+            Some("shared") => &[Global, Local, AddressSpace::Generic],
+            Some("out") => &[Global, Local, Private, AddressSpace::Generic],
+            _ => &[Global, Local, Private, Constant, AddressSpace::Generic],
         };
-        let pointers = spaces.iter().map(|&space| Pointer { space, is_const, is_volatile, is_atomic });
+        let has_generic = self.has_feature(table::GENERIC_SPACE[0]);
+        let spaces = spaces.iter().filter(|&&space| space != AddressSpace::Generic || has_generic);
+        let pointers = spaces.map(|&space| Pointer { space, is_const, is_volatile, is_atomic });
         pointers.map(|pointer| CType { pointer: Some(pointer), ..pointee }).collect()
     }
 }

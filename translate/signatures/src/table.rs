@@ -14,7 +14,8 @@
 //! | `int_coord`, `float_coord` | the shape's coordinates |
 //!
 //! A pointer is `[const] [volatile] [atomic] space type*`, where the space may be a set: `shared` is global and local,
-//! `out` is those and private, and `in` is those and constant.
+//! `out` is those and private, and `in` is those and constant. Where there is a generic address space, these sets
+//! and `private` have it too.
 
 use scoria_interface::ImageShape::{self, *};
 use scoria_interface::Standard;
@@ -79,6 +80,7 @@ const COLOUR: &[ImageShape] = SHAPES.split_at(6).0;
 const DEPTH: &[ImageShape] = SHAPES.split_at(6).1;
 const SAMPLED: &[ImageShape] = COLOUR.split_at(1).1;
 
+pub(crate) const GENERIC_SPACE: &[&str] = &["__opencl_c_generic_address_space"];
 const DEVICE_SCOPE: &[&str] = &["__opencl_c_atomic_scope_device"];
 const DEFAULT_ORDER: &[&str] = &["__opencl_c_atomic_scope_device", "__opencl_c_atomic_order_seq_cst"];
 
@@ -93,6 +95,12 @@ pub(crate) const ROWS: &[Row] = &[
     single("barrier mem_fence read_mem_fence write_mem_fence", "void: uint"),
     single("work_group_barrier", "void: uint").since_2_0(),
     single("work_group_barrier", "void: uint, uint").since_2_0(),
+
+    // Address spaces. A front end gives a result the pointee of the argument.
+    single("to_global", "global void*: const volatile generic void*").needs(GENERIC_SPACE),
+    single("to_local", "local void*: const volatile generic void*").needs(GENERIC_SPACE),
+    single("to_private", "private void*: const volatile generic void*").needs(GENERIC_SPACE),
+    single("get_fence", "uint: const volatile generic void*").needs(GENERIC_SPACE),
 
     // Math
     row("acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc exp exp2 exp10 expm1 \

@@ -60,9 +60,15 @@ pub(super) fn generate<'a>(&Call { code, name, args, .. }: &Call<'a>) -> Option<
         let args: Vec<_> = [pointer].into_iter().chain(operands).collect();
         code.push(Op::Atomic { op, order, scope }, if op == AtomicOp::Store { Base::Void } else { word }, &args)
     };
+    let is_total = order == Order::SequentiallyConsistent;
     let constant = |bits| [code.constant(word, bits)];
     Some(match name {
         "init" => code.store(pointer, operands[0], base.bytes()),
+        // Vulkan has no order stronger than acquire-release. Accesses that all both read and write need none: each
+        // then synchronises with the one before it at its address, so no two work-items can see different orders.
+        "store" if is_total => atomic(AtomicOp::Exchange, operands),
+        "load" if is_total => atomic(AtomicOp::Or, &constant(0)).reinterpret(base),
+        "flag_clear" if is_total => atomic(AtomicOp::Exchange, &constant(0)),
         "store" => atomic(AtomicOp::Store, operands),
         "load" => atomic(AtomicOp::Load, &[]).reinterpret(base),
         "inc" => atomic(AtomicOp::Add, &constant(1)),

@@ -1,5 +1,6 @@
 //! Generates one overload of a built-in function. Each family answers for the names that it knows.
 
+mod address_space;
 mod atomic;
 mod common;
 mod convert;
@@ -30,8 +31,9 @@ pub(crate) struct Call<'a> {
 
 type Family = for<'a> fn(&Call<'a>) -> Option<Term<'a>>;
 
-const FAMILIES: [Family; 9] = [
+const FAMILIES: [Family; 10] = [
     work_item::generate,
+    address_space::generate,
     atomic::generate,
     integer::generate,
     common::generate,

@@ -1,6 +1,6 @@
 //! The work-item functions, barriers and fences.
 
-use scoria_ir::{Op, Order, Scope, Spaces, WorkItem};
+use scoria_ir::{AtomicOp, Op, Order, Scope, Spaces, WorkItem};
 use scoria_signatures::Base;
 
 use super::{Call, atomic, find};
@@ -84,5 +84,13 @@ fn fence(flags: Term<'_>, order: Order, scope: Scope) -> Term<'_> {
     if spaces.is_empty() || order == Order::Relaxed {
         return code.nothing();
     }
-    code.push(Op::Fence { order, scope: widest_useful(scope.max(Scope::WorkGroup), spaces), spaces }, Base::Void, &[])
+    let scope = widest_useful(scope.max(Scope::WorkGroup), spaces);
+    let fence = || code.push(Op::Fence { order, scope, spaces }, Base::Void, &[]);
+    // Vulkan's fences have no total order. They get one from updating the same word.
+    if order == Order::SequentiallyConsistent {
+        fence();
+        let update = Op::Atomic { op: AtomicOp::Add, order: Order::AcquireRelease, scope };
+        code.push(update, Base::UInt, &[code.fence_word(), code.constant(Base::UInt, 1)]);
+    }
+    fence()
 }

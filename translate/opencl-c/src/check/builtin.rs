@@ -56,6 +56,15 @@ impl<'a> Checker<'a> {
         self.program.types.pointer_to(plain.in_space(pointer.space))
     }
 
+    /// `to_global` and its kin keep what their argument points to.
+    pub(super) fn builtin_result(&mut self, result: Type, arguments: &[ExpressionId]) -> Type {
+        let pointee = |ty| self.program.types.pointee(ty);
+        match pointee(result).zip(arguments.first().and_then(|&argument| pointee(self.ty(argument)))) {
+            Some((result, argument)) => self.program.types.pointer_to(Type { space: result.space, ..argument }),
+            None => result,
+        }
+    }
+
     /// `as_type`
     pub fn reinterpret(&mut self, operand: ExpressionId, to: Type, location: Location) -> ExpressionId {
         self.require_support(to, location);

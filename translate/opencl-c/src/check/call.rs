@@ -104,6 +104,7 @@ impl<'a> Checker<'a> {
             self.error(location, format!("'{name}' returns the incomplete type {}", self.quote(result)))
         } else {
             let pairs = arguments.iter().zip(&parameters);
+            let result = if origin == Origin::BuiltIn { self.builtin_result(result, arguments) } else { result };
             let arguments = pairs.map(|(&argument, &ty)| self.convert(argument, ty, Purpose::Passing)).collect();
             self.node(Node::Call(function, arguments), result, location)
         };

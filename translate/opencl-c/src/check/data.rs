@@ -50,11 +50,13 @@ impl Checker<'_> {
                 }
                 (&Node::Member(whole, bytes), true) => (id, offset) = (whole, offset.wrapping_add(bytes.into())),
                 (&Node::Offset(base, bytes), false) => (id, offset) = (base, offset.wrapping_add(self.bits(bytes)?)),
-                // A conversion to or from a 64-bit integer keeps an address, but one to another space changes it.
+                // A conversion to or from a 64-bit integer keeps an address, and so does making a global one generic.
                 (&Node::Convert(inner), false) => {
                     let (from, to) = (self.program.types.ir(self.ty(inner)), self.program.types.ir(self.ty(id)));
                     let is_address = |ty: scoria_ir::Type| ty.is_pointer() || ty == scoria_ir::Type::I64;
-                    if !is_address(from) || !is_address(to) || from.is_pointer() && to.is_pointer() && from != to {
+                    let spaces = from.space().zip(to.space()).filter(|(from, to)| from != to);
+                    let keeps_bits = matches!(spaces, None | Some((AddressSpace::Global, AddressSpace::Generic)));
+                    if !is_address(from) || !is_address(to) || !keeps_bits {
                         return None;
                     }
                     id = inner;

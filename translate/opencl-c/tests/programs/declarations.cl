@@ -42,6 +42,16 @@ kernel void scopes(void) {
     { local int inner; } // error: only in the outermost scope of a kernel
 }
 
+// options: -cl-std=CL3.0
+local int everywhere; // error: must be in global or constant memory
+void spaces(int *any, constant int *fixed, global int *out, local atomic_int *counter) {
+    any = out;
+    out = any; // error: changes the address space
+    any = fixed; // error: changes the address space
+    global float *floats = to_global(any); // warning: incompatible pointer types
+    *counter += 1; // error: only through the atomic functions
+}
+
 // options:
 kernel int result(void); // error: a kernel must return void
 kernel void unspaced(int *pointer); // error: must point to the global, constant or local address space

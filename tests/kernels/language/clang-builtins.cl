@@ -23,7 +23,7 @@ arg_out: 0 buffer int[6] 1 -2147483648 0 1 0 -2147483647
 name: memory and vectors
 kernel_name: memory_and_vectors
 arg_in: 1 int 3
-arg_out: 0 buffer int[7] 3 4 0 -1 4 3 2
+arg_out: 0 buffer int[10] 3 4 0 -1 4 3 2 3 4 4
 !*/
 
 kernel void bits(global int *out, int x)
@@ -43,7 +43,7 @@ kernel void checked_arithmetic(global int *out, int x)
     out[0] = __builtin_add_overflow(x, 1, &result);
     out[1] = result;
     out[2] = __builtin_sub_overflow(-1, x, &result);
-    out[3] = __builtin_mul_overflow(x, 2, &result);
+    out[3] = __builtin_smul_overflow(x, 2, &result);
     out[4] = __builtin_mul_overflow(x, -1, &result);
     out[5] = result;
 }
@@ -54,6 +54,9 @@ kernel void memory_and_vectors(global int *out, int x)
     __builtin_memset(list + 2, 0, 4);
     __builtin_memset(list + 3, 255, 4);
     __builtin_memcpy(out, list, sizeof list);
+    __builtin_memmove(list + 1, list, 4 * x);
+    __builtin_memmove(list, list + 1, 4 * (x - 1));
+    __builtin_memcpy(out + 7, list, 4 * x);
     vstore2(__builtin_shufflevector((int2)(1, x), (int2)(4, 5), 2, 1), 2, out);
     out[6] = __builtin_convertvector((float2)(x - 0.5f), int2).y;
 }

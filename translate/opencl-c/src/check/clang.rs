@@ -4,6 +4,7 @@ use scoria_ir::Alu;
 use scoria_preprocessor::Location;
 
 use super::Checker;
+use super::clang_memory::Transfer;
 use super::convert::Purpose;
 use crate::tree::{ExpressionId, Node, Operator};
 use crate::types::{Number, Type};
@@ -26,10 +27,12 @@ enum Builtin<'a> {
     Reverse(u32, Number),
     Rotate([Operator; 2], Number),
     Absolute(Number),
-    Overflow(Operator),
+    /// With the type of the operands, if the name gives one.
+    Overflow(Operator, Option<Number>),
     ShuffleVector,
-    CopyMemory,
-    ClearMemory,
+    Memory(Transfer),
+    Load,
+    Store,
     /// The OpenCL function of this name, with the floating arguments in this type if there is one.
     Forward(&'a str, Option<Number>),
 }
@@ -45,7 +48,7 @@ const CLASSIFIERS: &str = "isnan isinf isfinite isnormal signbit isgreater isgre
 fn classify(name: &str) -> Option<Builtin<'_>> {
     use Builtin::*;
     use Number::*;
-    use Operator::{Add, Multiply, ShiftLeft, ShiftRight, Subtract};
+    use Operator::{ShiftLeft, ShiftRight};
     let name = name.strip_prefix("__builtin_")?;
     let variants = [("", UInt, Double), ("l", ULong, Double), ("ll", ULong, Double), ("f", UInt, Float)];
     let widths = [("8", UChar), ("16", UShort), ("32", UInt), ("64", ULong)];
@@ -73,7 +76,7 @@ fn classify(name: &str) -> Option<Builtin<'_>> {
             _ => return None,
         })
     });
-    by_variant.or(by_width).or(match name {
+    by_variant.or(by_width).or_else(|| checked_arithmetic(name)).or(match name {
         "expect" | "expect_with_probability" | "unpredictable" => Some(Expect),
         "assume_aligned" => Some(AssumeAligned),
         "assume" | "prefetch" => Some(Hint),
@@ -81,14 +84,31 @@ fn classify(name: &str) -> Option<Builtin<'_>> {
         "constant_p" => Some(IsConstant),
         "abs" => Some(Absolute(Int)),
         "labs" | "llabs" => Some(Absolute(Long)),
-        "add_overflow" => Some(Overflow(Add)),
-        "sub_overflow" => Some(Overflow(Subtract)),
-        "mul_overflow" => Some(Overflow(Multiply)),
         "shufflevector" => Some(ShuffleVector),
-        "memcpy" | "memcpy_inline" => Some(CopyMemory),
-        "memset" | "memset_inline" => Some(ClearMemory),
+        "memcpy" | "memcpy_inline" => Some(Memory(Transfer::Copy)),
+        "memmove" => Some(Memory(Transfer::Move)),
+        "memset" | "memset_inline" => Some(Memory(Transfer::Fill)),
+        "nontemporal_load" => Some(Load),
+        "nontemporal_store" => Some(Store),
         _ => CLASSIFIERS.split(' ').any(|known| known == name).then_some(Forward(name, None)),
     })
+}
+
+/// `add_overflow`, `uaddl_overflow` and so on.
+fn checked_arithmetic(name: &str) -> Option<Builtin<'_>> {
+    let operators = [("add", Operator::Add), ("sub", Operator::Subtract), ("mul", Operator::Multiply)];
+    let stem = name.strip_suffix("_overflow")?;
+    let (affixes, operator) =
+        operators.into_iter().find_map(|(word, operator)| Some((stem.split_once(word)?, operator)))?;
+    let number = match affixes {
+        ("", "") => None,
+        ("s", "") => Some(Number::Int),
+        ("u", "") => Some(Number::UInt),
+        ("s", "l" | "ll") => Some(Number::Long),
+        ("u", "l" | "ll") => Some(Number::ULong),
+        _ => return None,
+    };
+    Some(Builtin::Overflow(operator, number))
 }
 
 pub fn is_clang_builtin(name: &str) -> bool {
@@ -105,13 +125,7 @@ impl<'a> Checker<'a> {
         use Builtin::*;
         match (classify(name), arguments) {
             (Some(Expect), &[value, ..]) => self.passed(value, Number::Long),
-            (Some(AssumeAligned), &[pointer, _, ..]) => match self.program.types.pointee(self.ty(pointer)) {
-                Some(pointee) => {
-                    let ty = self.program.types.pointer_to(Type::VOID.within(pointee));
-                    self.coerce(pointer, ty)
-                }
-                None => self.reject(pointer, location, "expected a pointer, not {}"),
-            },
+            (Some(AssumeAligned), &[pointer, _, ..]) => self.repointed(pointer, Type::VOID),
             (Some(Hint), [_, ..]) => {
                 let zero = self.constant(Type::INT, 0, location);
                 self.coerce(zero, Type::VOID)
@@ -138,18 +152,22 @@ impl<'a> Checker<'a> {
                 let magnitude = self.call_function("abs", &[value], location);
                 self.coerce(magnitude, Type::scalar(number))
             }
-            (Some(Overflow(operator)), &[left, right, result]) => {
-                self.overflow(operator, [left, right], result, location)
+            (Some(Overflow(operator, number)), &[left, right, result]) => {
+                let operands =
+                    [left, right].map(|operand| number.map_or(operand, |number| self.passed(operand, number)));
+                self.overflow(operator, operands, result, location)
             }
             (Some(ShuffleVector), [first, second, lanes @ ..]) => {
                 self.shuffle_vector([*first, *second], lanes, location)
             }
-            (Some(CopyMemory), &[to, from, size]) => self.write_memory(to, size, |this, bytes| {
-                let source = this.bytes_at(from, bytes);
-                this.node(Node::Load(source), bytes, location)
-            }),
-            (Some(ClearMemory), &[to, byte, size]) => {
-                self.write_memory(to, size, |this, bytes| this.filled_bytes(byte, bytes))
+            (Some(Memory(transfer)), &[to, source, size]) => self.transfer(transfer, [to, source, size], location),
+            (Some(Load), &[pointer]) => {
+                let object = self.dereference(pointer, location);
+                self.value(object)
+            }
+            (Some(Store), &[value, pointer]) => {
+                let object = self.dereference(pointer, location);
+                self.assign(None, [object, value], location)
             }
             (Some(Forward(name, float)), _) => self.forward(name, float, arguments, location),
             _ => self.error(location, format!("'{name}' cannot take {} arguments", arguments.len())),
@@ -160,7 +178,7 @@ impl<'a> Checker<'a> {
         self.convert(value, Type::scalar(number), Purpose::Passing)
     }
 
-    fn with_constant(&mut self, operator: Operator, value: ExpressionId, bits: u64) -> ExpressionId {
+    pub(super) fn with_constant(&mut self, operator: Operator, value: ExpressionId, bits: u64) -> ExpressionId {
         let (ty, location) = (self.ty(value), self.location(value));
         let constant = self.constant(ty, bits, location);
         self.operate(operator, [value, constant], ty, location)

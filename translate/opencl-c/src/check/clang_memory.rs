@@ -3,53 +3,113 @@
 use scoria_ir::AddressSpace;
 use scoria_preprocessor::Location;
 
-use super::Checker;
-use crate::tree::{Data, ExpressionId, Initializer, Node, Operator};
-use crate::types::{Kind, Number, Qualifiers, Type};
+use super::convert::Purpose;
+use super::{Checker, Parameter};
+use crate::tree::{ExpressionId, Initializer, Loop, Node, Operator, Statement};
+use crate::types::{Kind, MAX_OBJECT_BYTES, Number, Qualifiers, Type};
+
+const BYTE: Type = Type::scalar(Number::UChar);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Transfer {
+    Copy,
+    /// The ranges may overlap.
+    Move,
+    Fill,
+}
 
 impl Checker<'_> {
-    /// The object of the type `bytes` that a pointer points to.
-    pub(super) fn bytes_at(&mut self, pointer: ExpressionId, bytes: Type) -> ExpressionId {
-        let location = self.location(pointer);
-        match self.program.types.pointee(self.ty(pointer)) {
-            Some(pointee) => self.node(Node::Dereference(pointer), bytes.within(pointee), location),
-            None => self.reject(pointer, location, "expected a pointer, not {}"),
-        }
-    }
-
-    pub(super) fn filled_bytes(&mut self, byte: ExpressionId, bytes: Type) -> ExpressionId {
-        let location = self.location(byte);
-        let initializer = match self.require_integer(byte, "the value of __builtin_memset") {
-            Some(0) | None => Initializer::Pieces(Vec::new()),
-            Some(byte) => {
-                let bytes = vec![byte as u8; self.program.types.size(bytes) as usize];
-                Initializer::Data(Data { bytes, ..Data::default() })
-            }
-        };
-        let object = self.node(Node::Temporary(Box::new(initializer)), bytes.in_space(AddressSpace::Private), location);
-        self.node(Node::Load(object), bytes, location)
-    }
-
-    /// Assigns an array of `size` bytes, and gives the pointer.
-    pub(super) fn write_memory(
+    /// `memcpy`, `memmove` and `memset`.
+    pub(super) fn transfer(
         &mut self,
-        pointer: ExpressionId,
-        size: ExpressionId,
-        source: impl FnOnce(&mut Self, Type) -> ExpressionId,
+        transfer: Transfer,
+        [to, source, size]: [ExpressionId; 3],
+        location: Location,
     ) -> ExpressionId {
-        let location = self.location(pointer);
-        let Some(size) = self.require_integer(size, "the size of a __builtin_ copy or fill") else {
-            return self.invalid(location);
+        let is_writable =
+            |pointee: Type| !pointee.is(Qualifiers::CONST) && pointee.space != Some(AddressSpace::Constant);
+        if !self.program.types.pointee(self.ty(to)).is_some_and(is_writable) {
+            return self.reject(to, location, "expected a pointer that can be written through, not {}");
+        }
+        let source = match transfer {
+            Transfer::Fill => self.cast(source, BYTE, location),
+            _ if self.ty(source).is_pointer() => source,
+            _ => return self.reject(source, location, "expected a pointer, not {}"),
         };
-        let bytes = self.array_type(Type::scalar(Number::UChar), Some(size), location);
-        self.bind(pointer, |this, pointer| {
-            let (object, value) = (this.bytes_at(pointer, bytes), source(this, bytes));
-            if this.ty(object).is(Qualifiers::CONST) || this.ty(object).space == Some(AddressSpace::Constant) {
-                return this.reject(pointer, location, "cannot write through {}");
-            }
-            let assignment = this.node(Node::Assign(object, value), bytes, location);
-            this.node(Node::Comma(assignment, pointer), this.ty(pointer), location)
+        let size = self.convert(size, Type::ULONG, Purpose::Passing);
+        self.bind_all(&[to, source, size], |this, names| {
+            let operands = [names[0], names[1], names[2]];
+            let work = this.at_once(transfer, operands).unwrap_or_else(|| this.byte_by_byte(transfer, operands));
+            let result = this.repointed(operands[0], Type::VOID);
+            this.comma(work, result)
         })
+    }
+
+    /// The same address, as a pointer to another type.
+    pub(super) fn repointed(&mut self, pointer: ExpressionId, pointee: Type) -> ExpressionId {
+        let Some(old) = self.program.types.pointee(self.ty(pointer)) else {
+            return self.reject(pointer, self.location(pointer), "expected a pointer, not {}");
+        };
+        let ty = self.program.types.pointer_to(pointee.within(old));
+        self.coerce(pointer, ty)
+    }
+
+    fn object_at(&mut self, pointer: ExpressionId, ty: Type) -> ExpressionId {
+        let pointer = self.repointed(pointer, ty);
+        self.dereference(pointer, self.location(pointer))
+    }
+
+    /// Assigns an array, if the size is constant and the IR has an instruction for it.
+    fn at_once(&mut self, transfer: Transfer, [to, source, size]: [ExpressionId; 3]) -> Option<ExpressionId> {
+        let (size, location) = (self.bits(size).filter(|&size| size <= MAX_OBJECT_BYTES.into())?, self.location(to));
+        let bytes = self.array_type(BYTE, Some(size.into()), location);
+        let object = self.object_at(to, bytes);
+        let source = match transfer {
+            Transfer::Copy => self.object_at(source, bytes),
+            Transfer::Fill if self.bits(source) == Some(0) => {
+                let zeros = Box::new(Initializer::Pieces(Vec::new()));
+                self.node(Node::Temporary(zeros), bytes.in_space(AddressSpace::Private), location)
+            }
+            _ => return None,
+        };
+        let value = self.node(Node::Load(source), bytes, location);
+        let assignment = self.node(Node::Assign(object, value), bytes, location);
+        Some(self.coerce(assignment, Type::VOID))
+    }
+
+    /// A move to a higher address starts at the end.
+    fn byte_by_byte(&mut self, transfer: Transfer, [to, source, size]: [ExpressionId; 3]) -> ExpressionId {
+        let (ty, location) = (Type::ULONG.in_space(AddressSpace::Private), self.location(to));
+        let variable = self.parameter_variable(Parameter { name: None, ty, location });
+        let count = self.node(Node::Variable(variable), ty, location);
+        let mut index = count;
+        if transfer == Transfer::Move {
+            let upwards = self.operate(Operator::Greater, [to, source], Type::ULONG, location);
+            let last = self.with_constant(Operator::Subtract, size, 1);
+            let from_end = self.binary(Operator::Subtract, [last, count], location);
+            index = self.conditional(upwards, Some(from_end), count, location);
+        }
+        let mut byte_of = |pointer| {
+            let bytes = self.repointed(pointer, BYTE);
+            self.subscript(bytes, index, location)
+        };
+        let operands = [byte_of(to), if transfer == Transfer::Fill { source } else { byte_of(source) }];
+        let continues = self.binary(Operator::Less, [count, size], location);
+        let repeated = Loop {
+            condition: Some(self.condition(continues)),
+            tests_first: true,
+            body: vec![Statement::Expression(self.assign(None, operands, location))],
+            step: Some(self.step(Operator::Add, count, false, location)),
+            next: self.jumps.new_label(),
+            exit: self.jumps.new_label(),
+            unroll: None,
+        };
+        let start = Statement::Initialize(variable, Box::new(Initializer::Pieces(Vec::new())));
+        self.node(
+            Node::Statements(Box::new((vec![start, Statement::Loop(Box::new(repeated))], None))),
+            Type::VOID,
+            location,
+        )
     }
 
     /// Stores the wrapped result, and gives whether it differs from the true one.

@@ -2,6 +2,7 @@
 
 use scoria_ir::{AddressSpace, Alu, Flags};
 use scoria_preprocessor::Location;
+use smallvec::SmallVec;
 
 use super::Checker;
 use super::convert::{Purpose, encloses};
@@ -306,12 +307,24 @@ impl Checker<'_> {
         value: ExpressionId,
         build: impl FnOnce(&mut Self, ExpressionId) -> ExpressionId,
     ) -> ExpressionId {
-        if matches!(self.program[value].node, Node::Constant(_)) {
-            return build(self, value);
+        self.bind_all(&[value], |this, names| build(this, names[0]))
+    }
+
+    pub(super) fn bind_all(
+        &mut self,
+        values: &[ExpressionId],
+        build: impl FnOnce(&mut Self, &[ExpressionId]) -> ExpressionId,
+    ) -> ExpressionId {
+        let name = |&value: &ExpressionId| match self.program[value].node {
+            Node::Constant(_) => value,
+            _ => self.node(Node::Bound, self.ty(value), self.location(value)),
+        };
+        let names: SmallVec<[_; 4]> = values.iter().map(name).collect();
+        let mut body = build(self, &names);
+        for (&value, name) in values.iter().zip(names).rev().filter(|(value, name)| *value != name) {
+            body = self.node(Node::Bind { value, name, body }, self.ty(body), self.location(body));
         }
-        let name = self.node(Node::Bound, self.ty(value), self.location(value));
-        let body = build(self, name);
-        self.node(Node::Bind { value, name, body }, self.ty(body), self.location(body))
+        body
     }
 
     pub fn comma(&mut self, first: ExpressionId, second: ExpressionId) -> ExpressionId {

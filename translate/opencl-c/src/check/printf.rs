@@ -22,7 +22,7 @@ enum Wanted {
 }
 
 const INT: Wanted = Wanted::Number { is_float: false, bytes: Some(4), lanes: 1 };
-const LENGTHS: [(&str, u32); 6] = [("hh", 1), ("hl", 4), ("h", 2), ("ll", 8), ("l", 8), ("z", 8)];
+const LENGTHS: [(&str, u32); 8] = [("hh", 1), ("hl", 4), ("h", 2), ("ll", 8), ("l", 8), ("z", 8), ("t", 8), ("j", 8)];
 
 /// Reads one conversion, after its `%`. A `*` for a width or a precision takes an argument too.
 fn conversion(text: &mut &str, wanted: &mut Vec<Wanted>) -> Option<()> {
@@ -59,15 +59,13 @@ impl Checker<'_> {
         let Some((&format, arguments)) = arguments.split_first() else {
             return self.wrong_count("printf", 1, 0, location);
         };
-        self.print(format, arguments, location)
-    }
-
-    fn print(&mut self, format: ExpressionId, arguments: &[ExpressionId], location: Location) -> ExpressionId {
         if let Node::Conditional([condition, chosen, other]) = self.program[format].node
             && let Some(arms) = self.format_bytes(chosen).zip(self.format_bytes(other))
         {
-            let [chosen, other] = [arms.0, arms.1].map(|format| self.print_with(format, arguments, location));
-            return self.node(Node::Conditional([condition, chosen, other]), Type::INT, location);
+            return self.bind_all(arguments, |this, arguments| {
+                let [chosen, other] = [arms.0, arms.1].map(|format| this.print_with(format, arguments, location));
+                this.node(Node::Conditional([condition, chosen, other]), Type::INT, location)
+            });
         }
         match self.format_bytes(format) {
             Some(format) => self.print_with(format, arguments, location),

@@ -3,7 +3,7 @@
 use scoria_ir::Unroll;
 use scoria_preprocessor::{Location, Punctuator};
 
-use super::keyword::Keyword;
+use super::keyword::{Keyword, Specifier};
 use super::{Parser, Result, SyntaxError};
 use crate::check::Attributes;
 use crate::tree::{ExpressionId, LabelId, Loop, Node, Statement};
@@ -29,6 +29,9 @@ impl Parser<'_> {
             true => {
                 this.obey_pragmas();
                 this.block(&mut body)
+            }
+            false if this.starts_declaration() && this.keyword() != Some(Keyword::Specifier(Specifier::Attribute)) => {
+                Err(this.fail(this.location(), "a declaration here needs braces around it"))
             }
             false => this.nested(|this| this.statement(&mut body)),
         })?;

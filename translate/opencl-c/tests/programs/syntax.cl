@@ -11,6 +11,7 @@ kernel void several(global int *out) {
     out[3] = x + get_globl_id(0); // error: did you mean 'get_global_id'?
     int list[] = {1 2}, after; // error: expected '}' before '2'
     ; else out[0] = 1; // error: expected an expression before 'else'
+    if (first) int second; // error: needs braces
     asm volatile("mov.u32 %0, %%laneid;" : "=r"(first)); // error: inline assembly is not supported
 }
 } // error: this '}' closes nothing

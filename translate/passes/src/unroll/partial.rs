@@ -1,7 +1,7 @@
 //! Puts a loop that makes several trips for each test in front of a small counted loop.
 
 use scoria_ir::analysis::LoopId;
-use scoria_ir::{Alu, Block, Body, Builder, Edge, Flags, IdMap, Op, Terminator, Unroll, Value};
+use scoria_ir::{Alu, Block, Body, Builder, Edge, Flags, IdMap, Op, Terminator, Type, Unroll, Value};
 
 use super::copy::{Copier, through_slots};
 use super::{Exit, KERNEL_LIMIT, REQUESTED_LIMIT, Survey, instructions, other_addend, trips};
@@ -57,17 +57,25 @@ pub fn partly(body: &mut Body, context: &Context) -> bool {
 
 fn factor(survey: &Survey, body: &Body, id: LoopId, size: usize) -> Option<usize> {
     let found = &survey.loops.all[id];
-    // Extensions and constant offsets vanish into the instructions that use them.
-    let is_free = |value: Value| match (body[value].op, &*body[value].args) {
-        (Op::Offset, &[_, bytes]) => body.as_constant(bytes).is_some(),
-        (op, _) => matches!(op, Op::Alu(Alu::ZeroExtend | Alu::SignExtend | Alu::Truncate | Alu::Bitcast, _)),
-    };
-    let cost = size - instructions(body, found).filter(|&value| is_free(value)).count();
+    let cost = found.blocks.len() + instructions(body, found).map(|value| cost(body, value)).sum::<usize>();
     let factor = match body[found.header].unroll {
         Some(Unroll::By(count)) => (count as usize).min(REQUESTED_LIMIT / size),
         _ => FACTORS.iter().find(|entry| cost <= entry.0)?.1,
     };
     (factor > 1 && trips::count(survey, body, id, factor).is_none()).then_some(factor)
+}
+
+/// About how many of a GPU's instructions one of the IR's becomes.
+fn cost(body: &Body, value: Value) -> usize {
+    use Alu::*;
+    let is_constant = |index: usize| body.as_constant(body[value].args[index]).is_some();
+    match body[value].op {
+        Op::Offset if is_constant(1) => 0,
+        Op::Alu(ZeroExtend | SignExtend | Truncate | Bitcast, _) => 0,
+        Op::Alu(SDiv | UDiv | SRem | URem, _) if !is_constant(1) => 20,
+        Op::Alu(FDiv | Sqrt | Rsqrt, _) if body.ty(value) == Type::F64 => 20,
+        _ => 1,
+    }
 }
 
 impl Counted {

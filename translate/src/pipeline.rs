@@ -1,6 +1,6 @@
 //! One kernel's way from linked IR to Vulkan SPIR-V.
 
-use scoria_interface::Shader;
+use scoria_interface::{Faults, Shader};
 use scoria_ir::text::body_to_string;
 use scoria_ir::{Body, FunctionId, Type, verify_body};
 use scoria_passes::Context;
@@ -31,5 +31,9 @@ pub fn run(
     let layout = scoria_legalise::legalise(&mut body, context, &mut after)?;
     scoria_structurise::structurise(&mut body);
     after("structurise", &body);
+    if context.target.faults.contains(Faults::LOST_LOOP_RESULTS) {
+        scoria_structurise::pin_loop_results(&mut body);
+        after("pin-loop-results", &body);
+    }
     Ok(Shader { spirv: scoria_emit::emit(&body, &layout, context.target), interface: layout.interface })
 }

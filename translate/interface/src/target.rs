@@ -62,6 +62,8 @@ bitflags! {
         const DOUBLE_ROUNDING = 1 << 1;
         /// The linear filter is too coarse on images of 8-bit normalised channels.
         const COARSE_BYTE_FILTER = 1 << 2;
+        /// What a loop has loaded is lost in the invocations that leave it before their neighbours.
+        const LOST_LOOP_RESULTS = 1 << 3;
     }
 }
 

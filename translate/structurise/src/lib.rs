@@ -6,11 +6,14 @@
 
 #![forbid(unsafe_code)]
 
+mod chains;
 mod irreducible;
+mod loop_exits;
 mod nest;
 mod terminators;
 mod variables;
 
+pub use loop_exits::pin_loop_results;
 use scoria_ir::Body;
 pub use terminators::switch_on_word;
 
@@ -21,5 +24,6 @@ pub fn structurise(body: &mut Body) {
     terminators::simplify(body);
     let variables = nest::nest(body);
     variables::restore_ssa(body, variables);
+    chains::join(body);
     body.compact();
 }

@@ -163,7 +163,11 @@ impl Nester<'_> {
             // If one side of a branch never comes back, the other need not be nested.
             let unnested = match &*arms {
                 [a, b] if matches!(terminator, Terminator::Branch { .. }) && a.exit.and(b.exit).is_none() => {
-                    let index = usize::from((b.exit.is_some(), b.depth) >= (a.exit.is_some(), a.depth));
+                    // Drivers recognise a loop's test best as a branch around a `break`.
+                    let stays =
+                        |edge: &Edge| self.loops.innermost(block).is_some_and(|id| self.loops.contains(id, edge.block));
+                    let merit = |index: usize| (arms[index].exit.is_some(), arms[index].depth, stays(&edges[index]));
+                    let index = usize::from(merit(1) >= merit(0));
                     Some(std::mem::replace(&mut arms[index], Fragment::closed(merge)))
                 }
                 _ => None,

@@ -8,7 +8,7 @@ use scoria_ir::{
     Access, AddressSpace, Alu, Block, Body, Builder, Construct, Edge, IdMap, Module, Op, Terminator, Type, Value, text,
     verify_body,
 };
-use scoria_structurise::structurise;
+use scoria_structurise::{pin_loop_results, structurise};
 
 /// Each block mixes its parameter with values of its dominators, stores the result, and branches on it.
 fn random_body(random: &mut fastrand::Rng) -> Body {
@@ -73,6 +73,10 @@ fn trace(body: &Body, input: u64) -> Vec<Option<u64>> {
     while stored.len() < 200 {
         for &value in &body[block].instructions {
             let arg = |index: usize| get(&values, body[value].args[index]);
+            if let Op::Shader(_) = body[value].op {
+                values[value] = Some(0);
+                continue;
+            }
             let Op::Alu(alu, _) = body[value].op else {
                 stored.push(arg(1));
                 continue;
@@ -105,6 +109,7 @@ fn trace(body: &Body, input: u64) -> Vec<Option<u64>> {
         block = edge.block;
         body[block].params.iter().zip(args).for_each(|(&param, arg)| values[param] = arg);
     }
+    stored.truncate(200);
     stored
 }
 
@@ -150,6 +155,10 @@ fn validate_structure(bodies: &[Body]) {
 fn structurised(original: &Body) -> Body {
     let mut body = original.clone();
     structurise(&mut body);
+    checked(body, original)
+}
+
+fn checked(body: Body, original: &Body) -> Body {
     let show = |body| text::body_to_string(body, &Module::default());
     let verdict = verify_body(&Module::default(), &body, Type::VOID);
     verdict.unwrap_or_else(|error| panic!("{error}\n{}\n{}", show(original), show(&body)));
@@ -164,6 +173,21 @@ fn random_graphs_keep_their_behaviour() {
     let mut random = fastrand::Rng::with_seed(1);
     let bodies: Vec<_> = (0..1500).map(|_| structurised(&random_body(&mut random))).collect();
     validate_structure(&bodies[..400]);
+}
+
+#[test]
+fn pinned_loop_results_keep_their_values() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let pinned = |original: Body| {
+        let mut body = structurised(&original);
+        // A store that has a result stands for a load.
+        let stores: Vec<_> = body.instructions().filter(|&value| matches!(body[value].op, Op::Store(_))).collect();
+        stores.iter().for_each(|&store| body[store].ty = Type::I32);
+        pin_loop_results(&mut body);
+        stores.iter().for_each(|&store| body[store].ty = Type::VOID);
+        checked(body, &original)
+    };
+    validate_structure(&(0..300).map(|_| pinned(random_body(&mut random))).collect::<Vec<_>>());
 }
 
 fn parse_body(blocks: &str) -> Body {

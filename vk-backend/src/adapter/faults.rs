@@ -12,12 +12,15 @@ bitflags! {
         const DOUBLE_ROUNDING = 1 << 1;
         /// The linear filter rounds to 8 bits at each step on 8-bit normalised images, and errs by more than one.
         const COARSE_BYTE_FILTER = 1 << 2;
+        /// What a loop has loaded is lost in the invocations that leave it before their neighbours.
+        const LOST_LOOP_RESULTS = 1 << 3;
     }
 }
 
-/// Each fault, its driver, and the first Mesa release without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 3] = [
+/// Each fault, its driver, and the first Mesa release that is known to be without it.
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 4] = [
     (Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0]),
+    (Faults::LOST_LOOP_RESULTS, vk::DriverId::MESA_LLVMPIPE, [26, 2]),
     (Faults::COARSE_BYTE_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::DOUBLE_ROUNDING, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
 ];

@@ -203,9 +203,13 @@ impl Widener {
     }
 }
 
-/// Private and local variables become arrays of the type that they are accessed as, which is best left one type.
+/// Private memory gains nothing. Local memory becomes arrays of the type that it is accessed as, so narrow elements are
+/// best left as they are.
 fn is_joinable(body: &Body, access: Value, ty: Type) -> bool {
-    let is_buffer =
-        matches!(body.ty(body[access].args[0]).space(), Some(AddressSpace::Global | AddressSpace::Constant));
-    is_buffer && !ty.is_vector() && (ty.is_integer() || ty.is_float())
+    let is_worthwhile = match body.ty(body[access].args[0]).space() {
+        Some(AddressSpace::Global | AddressSpace::Constant) => true,
+        Some(AddressSpace::Local) => ty.bytes() >= 4,
+        _ => false,
+    };
+    is_worthwhile && !ty.is_vector() && (ty.is_integer() || ty.is_float())
 }

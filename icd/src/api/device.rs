@@ -13,7 +13,8 @@ const KNOWN_TYPES: cl_device_type = CL_DEVICE_TYPE_DEFAULT
 
 /// The devices of any of `types`. There is at least one.
 pub fn of_types(platform: &Platform, types: cl_device_type) -> Result<Vec<Arc<Device>>> {
-    let is_valid = types == CL_DEVICE_TYPE_ALL || (types != 0 && types & !KNOWN_TYPES == 0);
+    // OpenCV passes `CL_DEVICE_TYPE_ALL` through an `int`, which sets the upper bits too.
+    let is_valid = types & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL || (types != 0 && types & !KNOWN_TYPES == 0);
     ensure!(is_valid, CL_INVALID_DEVICE_TYPE, "{types:#x} is not a set of device types");
     let matches = |(index, device): &(usize, &Arc<Device>)| {
         device.device_type() & types != 0 || (*index == 0 && types & CL_DEVICE_TYPE_DEFAULT != 0)

@@ -46,6 +46,7 @@ fn devices_are_found_by_type() {
     let (platform, mut count) = (scoria_tests::platform().raw(), 9);
     let mut find = |types| (call!(clGetDeviceIDs(platform, types, 0, null_mut(), &raw mut count)), count);
     assert_eq!(find(CL_DEVICE_TYPE_DEFAULT), (CL_SUCCESS, 1));
+    assert_eq!(find(cl_device_type::MAX), find(CL_DEVICE_TYPE_ALL));
     assert_eq!(find(CL_DEVICE_TYPE_CUSTOM), (CL_DEVICE_NOT_FOUND, 0));
     assert_eq!(find(1 << 20).0, CL_INVALID_DEVICE_TYPE);
 }

@@ -77,5 +77,8 @@ fn as_call(instruction: &Instruction) -> Option<(FunctionId, Position)> {
 fn observes_work_group(instruction: &Instruction) -> bool {
     use WorkItem::*;
     instruction.ty.space() == Some(AddressSpace::Local)
-        || matches!(instruction.op, Op::Barrier { .. } | Op::WorkItem(LocalId | LocalSize | GroupId | GroupCount, _))
+        || matches!(
+            instruction.op,
+            Op::Barrier { .. } | Op::Subgroup(_) | Op::WorkItem(LocalId | LocalSize | GroupId | GroupCount, _)
+        )
 }

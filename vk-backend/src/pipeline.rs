@@ -60,6 +60,14 @@ pub(crate) struct PipelineParts {
     pub push_constant_bytes: u32,
 }
 
+/// A module's capabilities follow its header.
+fn uses_subgroups(spirv: &[u32]) -> bool {
+    const CAPABILITY: u32 = 2 << 16 | 17;
+    const GROUP_NON_UNIFORM: u32 = 61;
+    let pairs = spirv.get(5..).unwrap_or_default().chunks_exact(2);
+    pairs.take_while(|pair| pair[0] == CAPABILITY).any(|pair| pair[1] == GROUP_NON_UNIFORM)
+}
+
 impl Device {
     /// Runs the Vulkan driver's compiler. Several threads may do so at once.
     pub fn pipeline(&self, description: &PipelineDescription<'_>) -> Result<Pipeline> {
@@ -110,11 +118,16 @@ impl Device {
             .map(|(index, &(constant_id, _))| vk::SpecializationMapEntry { constant_id, offset: 4 * index, size: 4 })
             .collect();
         let specialisation = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
-        let stage = vk::PipelineShaderStageCreateInfo::default()
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(module.handle)
             .name(&entry_point)
             .specialization_info(&specialisation);
+        let mut size = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default()
+            .required_subgroup_size(self.description().subgroup_size);
+        if self.description().subgroup_size_varies && uses_subgroups(spirv) {
+            stage = stage.push_next(&mut size);
+        }
         let mut info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.handle);
         if self.description().limits.submission_invocations < u64::MAX {
             info.flags = vk::PipelineCreateFlags::DISPATCH_BASE;

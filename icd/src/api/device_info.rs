@@ -76,6 +76,15 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         }
         CL_DEVICE_ILS_WITH_VERSION => answer
             .array(&IL_VERSIONS.map(|minor| name_version("SPIR-V", make_version(1, minor, 0))).collect::<Vec<_>>()),
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => answer.flag(true),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => answer.write::<cl_uint>(if device.has(Features::SUBGROUPS) {
+            groups.invocations.div_ceil(groups.lanes)
+        } else {
+            0
+        }),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR => answer.write::<cl_bitfield>(
+            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR,
+        ),
         CL_DEVICE_OPENCL_C_FEATURES => {
             answer.array(&platform::with_versions(device.language_features(), platform::NUMERIC_VERSION))
         }
@@ -173,10 +182,8 @@ fn absent_feature_info(name: cl_device_info, answer: Answer) -> Result<()> {
         | CL_DEVICE_LUID_VALID
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_PIPE_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => answer.flag(false),
-        CL_DEVICE_MAX_NUM_SUB_GROUPS
-        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => answer.flag(false),
+        CL_DEVICE_MAX_ON_DEVICE_EVENTS
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES
         | CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PARTITION_MAX_SUB_DEVICES

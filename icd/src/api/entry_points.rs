@@ -6,7 +6,7 @@ use super::external;
 use super::image::create::Descriptor;
 use super::prelude::*;
 use super::{absent, buffer, context, device, device_info, event, gl, image, kernel, launch, mapping, memory};
-use super::{platform, program, program_build, queue, sampler, semaphore, transfer};
+use super::{platform, program, program_build, queue, sampler, semaphore, sub_group, transfer};
 use crate::runtime::semaphore::Semaphore;
 
 type Pointer = *mut c_void;
@@ -161,6 +161,10 @@ entry_points! {
         clGetKernelArgInfo(Handle<Kernel>, cl_uint, cl_kernel_arg_info, #answer) -> status = kernel::argument_info;
         clGetKernelWorkGroupInfo(Handle<Kernel>, Handle<Device>, cl_kernel_work_group_info, #answer)
             -> status = kernel::work_group_info;
+        clGetKernelSubGroupInfo(Handle<Kernel>, Handle<Device>, cl_kernel_sub_group_info, usize, In<usize>, #answer)
+            -> status = sub_group::info;
+        clGetKernelSubGroupInfoKHR(Handle<Kernel>, Handle<Device>, cl_kernel_sub_group_info, usize, In<usize>, #answer)
+            -> status = sub_group::info;
         clGetKernelSuggestedLocalWorkSize(Handle<Queue>, Handle<Kernel>, cl_uint, In<usize>, In<usize>, Out<usize>)
             -> status = launch::suggest_local_size;
         clEnqueueNDRangeKernel(Handle<Queue>, Handle<Kernel>, cl_uint, In<usize>, In<usize>, In<usize>, #order)
@@ -176,10 +180,6 @@ entry_points! {
         clGetPipeInfo(Handle<Memory>, #skip(cl_pipe_info, usize, Pointer, Pointer)) -> status = absent::pipe;
         clSetProgramReleaseCallback(Handle<Program>, #skip(Pointer, Pointer))
             -> status = absent::feature("clean-up kernels");
-        clGetKernelSubGroupInfo(Handle<Kernel>, #skip(Pointer, cl_uint, usize, Pointer, usize, Pointer, Pointer))
-            -> status = absent::feature("sub-groups");
-        clGetKernelSubGroupInfoKHR(Handle<Kernel>, #skip(Pointer, cl_uint, usize, Pointer, usize, Pointer, Pointer))
-            -> status = absent::feature("sub-groups");
         clCreateSubDevicesEXT(Handle<Device>, #skip(Pointer, cl_uint, Pointer, Pointer)) -> status = device::partition;
         clRetainDeviceEXT(Handle<Device>) -> status = device::retain_or_release;
         clReleaseDeviceEXT(Handle<Device>) -> status = device::retain_or_release;

@@ -136,6 +136,15 @@ pub fn argument_info(kernel: Handle<Kernel>, index: cl_uint, name: cl_kernel_arg
     }
 }
 
+/// It may be null if the kernel has only one.
+pub fn queried_device(kernel: &Kernel, device: Handle<Device>) -> Result<Arc<Device>> {
+    let device = match &kernel.program.devices[..] {
+        [only] if device.is_null() => only.clone(),
+        _ => device.get()?.clone(),
+    };
+    device::check_among(&device, &kernel.program.devices, "kernel").map(|()| device)
+}
+
 pub fn work_group_info(
     kernel: Handle<Kernel>,
     device: Handle<Device>,
@@ -143,11 +152,7 @@ pub fn work_group_info(
     answer: Answer,
 ) -> Result<()> {
     let kernel = kernel.get()?;
-    let device = match &kernel.program.devices[..] {
-        [only] if device.is_null() => only.clone(),
-        _ => device.get()?.clone(),
-    };
-    device::check_among(&device, &kernel.program.devices, "kernel")?;
+    let device = queried_device(&kernel, device)?;
     let code = kernel.code_for(&device)?;
     let (limits, required) = (device.group_limits(), code.signature().required_work_group_size);
     match name {

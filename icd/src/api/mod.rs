@@ -23,6 +23,7 @@ mod program_build;
 mod queue;
 mod sampler;
 mod semaphore;
+mod sub_group;
 mod transfer;
 
 /// What every group of entry points needs.

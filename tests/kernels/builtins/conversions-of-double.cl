@@ -44,6 +44,13 @@ arg_in: 0 buffer double8[1] \
 arg_out: 1 buffer ushort8[4] \
     0x3c00 0xbc00 0x3c01 0x7c00 0xfc00 0x1 0xfbff 0x400 0x3c00 0xbc00 0x3c00 0x7bff 0xfbff 0x0 0xfbff 0x3ff \
     0x3c01 0xbc00 0x3c01 0x7c00 0xfbff 0x1 0xfbff 0x400 0x3c00 0xbc01 0x3c00 0x7bff 0xfc00 0x0 0xfc00 0x3ff
+
+[test]
+name: from the least numbers
+kernel_name: outwards
+global_size: 1 0 0
+arg_in: 0 buffer ulong[2] 1 0x380fffffc0000001
+arg_out: 1 buffer int[3] 1 -1 0x800000
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -63,4 +70,10 @@ kernel void store_halves(global double8 *in, global half *out) {
     vstore_half8_rtz(*in, 1, out);
     vstorea_half8_rtp(*in, 2, out);
     vstorea_half8_rtn(*in, 3, out);
+}
+
+kernel void outwards(global double *in, global int *out) {
+    out[0] = convert_int_rtp(in[0]);
+    out[1] = convert_int_sat_rtn(as_double(as_ulong(in[0]) | 1ul << 63));
+    out[2] = as_int(convert_float_rtp(in[1]));
 }

@@ -21,6 +21,14 @@ global_size: 1 0 0
 arg_in: 0 buffer float4[2] 1 2 3 9 4 -5 6 1
 arg_out: 1 buffer float4[7] \
     27 6 -13 0 21 21 21 21 1.75 0.25 3.75 7 0 0.15625 0.5 1 0 1 1 1 1 -1 1 1 4 0 5 1 tolerance 2 ulp
+
+[test]
+name: a small lane beside a large one
+kernel_name: scaling
+global_size: 1 0 0
+arg_in: 0 buffer float2[1] 9.5367431640625e-07 1.2676506002282294e+30
+arg_out: 1 buffer float[1] 1.2676506002282294e+30 tolerance 4 ulp
+arg_out: 2 buffer float2[1] 7.52316384526264e-37 1 tolerance 4 ulp
 !*/
 
 kernel void scaling(global float2 *in, global float *lengths, global float2 *directions) {

@@ -12,6 +12,7 @@ mod inputs;
 mod memory;
 mod module;
 mod ordering;
+mod subgroup;
 
 use rustc_hash::FxHashMap;
 use scoria_interface::{ENTRY_POINT, Features, FloatTraits, Target};
@@ -43,6 +44,7 @@ struct Emitter<'a> {
 enum Declaration {
     Specialisation(u32),
     BuiltIn(scoria_ir::BuiltIn),
+    SubgroupInput(spirv::BuiltIn),
     PushConstants,
     Array(u32),
     BufferPointer(Id, scoria_ir::Sharing),
@@ -89,6 +91,7 @@ impl Emitter<'_> {
             },
             Op::Fence { order, scope, spaces } => self.fence(order, scope, spaces),
             Op::Barrier { execution, scope, spaces } => self.barrier(execution, scope, spaces),
+            Op::Subgroup(op) => self.subgroup(value, op, &args),
             Op::Shader(ShaderOp::Specialisation(_)) => {}
             Op::Shader(ShaderOp::BuiltIn(name, dimension)) => self.built_in(value, name, dimension),
             Op::Shader(ShaderOp::PushedWord(index)) => self.pushed_word(value, index),
@@ -136,8 +139,9 @@ impl Emitter<'_> {
         }
 
         // Which invocations run together shows only in what a subgroup does as a whole.
-        let is_of_subgroup =
-            |value: Value| matches!(self.body[value].op, Op::Barrier { execution: Scope::Subgroup, .. });
+        let is_of_subgroup = |value: Value| {
+            matches!(self.body[value].op, Op::Barrier { execution: Scope::Subgroup, .. } | Op::Subgroup(_))
+        };
         if target.has(Features::MAXIMAL_RECONVERGENCE) && self.body.instructions().any(is_of_subgroup) {
             module.extension("SPV_KHR_maximal_reconvergence", None);
             mode(module, ExecutionMode::MaximallyReconvergesKHR, &[]);

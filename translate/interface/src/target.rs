@@ -26,6 +26,8 @@ bitflags! {
         const MAXIMAL_RECONVERGENCE = 1 << 11;
         const IMAGES = 1 << 12;
         const READ_WRITE_IMAGES = 1 << 13;
+        /// Subgroups of [`Target::subgroup_size`] invocations, with ballots, shuffles and maximal reconvergence.
+        const SUBGROUPS = 1 << 14;
         /// The linear filter works on channels of 32-bit floats and of 16-bit normalised numbers.
         const WIDE_FILTERS = 1 << 15;
     }
@@ -80,6 +82,8 @@ pub struct Target {
     pub push_constant_bytes: u32,
     pub local_memory_bytes: u32,
     pub max_work_group_size: u32,
+    /// With [`Features::SUBGROUPS`], a power of two up to 64.
+    pub subgroup_size: u32,
     /// No buffer is larger. A low limit proves that an index does not wrap round.
     pub max_buffer_bytes: u64,
     /// The OpenCL extensions that the device advertises. Each becomes a predefined macro.
@@ -109,14 +113,24 @@ impl Target {
             "cl_khr_3d_image_writes",
             "cl_khr_byte_addressable_store",
             "cl_khr_depth_images",
+            "cl_khr_extended_bit_ops",
             "cl_khr_fp16",
             "cl_khr_fp64",
             "cl_khr_global_int32_base_atomics",
             "cl_khr_global_int32_extended_atomics",
             "cl_khr_int64_base_atomics",
             "cl_khr_int64_extended_atomics",
+            "cl_khr_integer_dot_product",
             "cl_khr_local_int32_base_atomics",
             "cl_khr_local_int32_extended_atomics",
+            "cl_khr_subgroup_ballot",
+            "cl_khr_subgroup_clustered_reduce",
+            "cl_khr_subgroup_extended_types",
+            "cl_khr_subgroup_non_uniform_arithmetic",
+            "cl_khr_subgroup_non_uniform_vote",
+            "cl_khr_subgroup_rotate",
+            "cl_khr_subgroup_shuffle",
+            "cl_khr_subgroup_shuffle_relative",
         ];
         let language_features = [
             "__opencl_c_3d_image_writes",
@@ -129,6 +143,8 @@ impl Target {
             "__opencl_c_int64",
             "__opencl_c_program_scope_global_variables",
             "__opencl_c_read_write_images",
+            "__opencl_c_subgroups",
+            "__opencl_c_work_group_collective_functions",
         ];
         Self {
             features: Features::all(),
@@ -140,6 +156,7 @@ impl Target {
             push_constant_bytes: 256,
             local_memory_bytes: 48 << 10,
             max_work_group_size: 1024,
+            subgroup_size: 32,
             max_buffer_bytes: 4 << 30,
             extensions: extensions.map(String::from).into(),
             language_features: language_features.map(String::from).into(),

@@ -75,6 +75,7 @@ pub enum Op {
     /// `[arguments…]` of the module's format with this index. The `i32` result is 0, or -1 if the buffer is full.
     Printf(u32),
     Image(ImageOp),
+    Subgroup(SubgroupOp),
     /// Exists only after legalisation.
     Shader(ShaderOp),
 }
@@ -112,6 +113,7 @@ impl Op {
             | Self::Printf(_)
             | Self::Image(ImageOp::Write) => Effect::Writes,
             Self::Barrier { .. } | Self::Call(_) => Effect::Convergent,
+            Self::Subgroup(SubgroupOp::BallotLow | SubgroupOp::BallotHigh | SubgroupOp::Shuffle) => Effect::Convergent,
             Self::Shader(op) => op.effect(),
             _ => Effect::Pure,
         }
@@ -354,6 +356,21 @@ named! {
         LocalSize = "local_size",
         GroupId = "group_id",
         GroupCount = "group_count",
+    }
+}
+
+named! {
+    /// Each gives an `i32`.
+    SubgroupOp {
+        /// The subgroup's number in its work-group.
+        Id = "id",
+        /// The work-item's number in its subgroup.
+        Lane = "lane",
+        /// `[bool]`, giving a bit for each of the first or the second 32 lanes that is active and has it true.
+        BallotLow = "ballot_low",
+        BallotHigh = "ballot_high",
+        /// `[i32 value, i32 lane]`, giving that lane's value if it is active.
+        Shuffle = "shuffle",
     }
 }
 

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{Dominators, Graph};
 use crate::{
-    AddressSpace, Alu, AtomicOp, Block, Body, Function, IdMap, ImageOp, Instruction, Module, Op, Scalar, Terminator,
-    Type, Value, WorkItem,
+    AddressSpace, Alu, AtomicOp, Block, Body, Function, IdMap, ImageOp, Instruction, Module, Op, Scalar, SubgroupOp,
+    Terminator, Type, Value, WorkItem,
 };
 
 pub fn verify(module: &Module) -> Result<(), String> {
@@ -133,6 +133,9 @@ fn well_typed(module: &Module, instruction: &Instruction, args: &[Type]) -> bool
         }
         (Op::Image(ImageOp::SamplerBits), &[Type::SAMPLER]) => ty == Type::I32,
         (Op::Image(op), [Type { scalar: Scalar::Image(_), .. }, rest @ ..]) => image_well_typed(op, ty, rest),
+        (Op::Subgroup(SubgroupOp::Id | SubgroupOp::Lane), [])
+        | (Op::Subgroup(SubgroupOp::BallotLow | SubgroupOp::BallotHigh), &[Type::BOOL])
+        | (Op::Subgroup(SubgroupOp::Shuffle), &[Type::I32, Type::I32]) => ty == Type::I32,
         (Op::Shader(_), _) => true,
         _ => false,
     }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use scoria_interface::{Options, Target};
-use scoria_ir::{Access, AddressSpace, Args, Body, Builder, Edge, GlobalId, Op, Value};
+use scoria_ir::{Access, AddressSpace, Args, Body, Builder, GlobalId, Op, Value};
 use scoria_signatures::{Base, CType, Pointer};
 
 use crate::linker::Linker;
@@ -15,6 +15,8 @@ pub(crate) trait Emitter {
     /// The call of another built-in.
     fn callee(&self, name: &str, params: &[CType], result: CType) -> Op;
     fn fence_variable(&self) -> GlobalId;
+    /// The variable in local memory that all collective functions use for an array of this type and length.
+    fn scratch(&self, base: Base, count: u32) -> GlobalId;
     fn target(&self) -> &Target;
     fn options(&self) -> &Options;
 }
@@ -42,6 +44,10 @@ impl Emitter for Site<'_, '_, '_> {
 
     fn fence_variable(&self) -> GlobalId {
         self.linker.borrow_mut().fence_variable()
+    }
+
+    fn scratch(&self, base: Base, count: u32) -> GlobalId {
+        self.linker.borrow_mut().scratch(ir_type(base.into()), count)
     }
 
     fn target(&self) -> &Target {
@@ -115,6 +121,11 @@ impl<'a> dyn Emitter + 'a {
         )
     }
 
+    pub fn local_array(&'a self, base: Base, count: u32) -> Term<'a> {
+        let (global, pointer) = (self.scratch(base, count), Some(Pointer::to(AddressSpace::Local)));
+        self.term(self.body(|body| body.global_address(global, AddressSpace::Local)), CType { pointer, ..base.into() })
+    }
+
     pub fn load(&'a self, ty: impl Into<CType>, pointer: Term<'a>, align: u32) -> Term<'a> {
         self.push(Op::Load(Access::aligned(align)), ty, &[pointer])
     }
@@ -142,6 +153,19 @@ impl<'a> dyn Emitter + 'a {
         self.term(self.body(|body| body.add_param(merge, ir_type(ty))), ty)
     }
 
+    pub fn when(&'a self, condition: Term<'a>, action: impl FnOnce()) {
+        let [inside, merge] = [(); 2].map(|()| self.body(Body::add_block));
+        self.builder(|builder| {
+            builder.branch(condition.value, inside, merge);
+            builder.block = inside;
+        });
+        action();
+        self.builder(|builder| {
+            builder.jump(merge, &[]);
+            builder.block = merge;
+        });
+    }
+
     /// `for (index = start; index < end; index += step) each(index)`
     pub fn repeat(&'a self, [start, end, step]: [Term<'a>; 3], each: impl FnOnce(Term<'a>)) {
         let [header, inside, exit] = [(); 3].map(|()| self.body(Body::add_block));
@@ -152,7 +176,7 @@ impl<'a> dyn Emitter + 'a {
         });
         let continues = index.less(end);
         self.builder(|builder| {
-            builder.branch(continues.value, Edge::from(inside), exit);
+            builder.branch(continues.value, inside, exit);
             builder.block = inside;
         });
         each(index);

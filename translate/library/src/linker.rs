@@ -28,6 +28,7 @@ pub fn link(module: &mut Module, options: &Options, target: &Target) {
         builtins: IdMap::default(),
         globals: IdMap::default(),
         fence_variable: None,
+        scratch: FxHashMap::default(),
         pending: Vec::new(),
     };
     linker.adopt_declarations();
@@ -57,6 +58,7 @@ pub(crate) struct Linker<'a> {
     /// The module's copies of the compiled library's tables.
     globals: IdMap<GlobalId, Option<GlobalId>>,
     fence_variable: Option<GlobalId>,
+    scratch: FxHashMap<(Type, u32), GlobalId>,
     /// Functions that have no body yet.
     pending: Vec<FunctionId>,
 }
@@ -115,6 +117,14 @@ impl Linker<'_> {
                 contents: Some(Contents::default()),
                 data_offset: None,
             })
+        })
+    }
+
+    pub fn scratch(&mut self, element: Type, count: u32) -> GlobalId {
+        *self.scratch.entry((element, count)).or_insert_with(|| {
+            let (name, align) = (format!("scratch.{element}.{count}"), element.bytes());
+            let (linkage, space, size) = (Linkage::Internal, AddressSpace::Local, align * count);
+            self.module.globals.push(Global { name, linkage, space, size, align, contents: None, data_offset: None })
         })
     }
 

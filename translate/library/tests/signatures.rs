@@ -6,9 +6,9 @@ use scoria_library::{ir_type, link};
 use scoria_signatures::{names, overloads};
 
 /// Gives the number of overloads.
-fn link_all(target: &Target) -> usize {
+fn link_all(target: &Target, part_of_name: &str) -> usize {
     let mut module = Module::default();
-    for name in names() {
+    for name in names().filter(|name| name.contains(part_of_name)) {
         for overload in overloads(&name, Standard::Cl30, target) {
             let params = overload.params.iter().copied().map(ir_type).collect();
             let signature = Signature { params, result: ir_type(overload.result) };
@@ -33,14 +33,20 @@ fn every_overload_links_for_a_desktop() {
     let mut target = Target::desktop();
     let atomics = ["__opencl_c_atomic_scope_device", "__opencl_c_atomic_order_seq_cst"];
     target.language_features.extend(atomics.map(String::from));
-    assert!(link_all(&target) > 10_000);
+    assert!(link_all(&target, "") > 10_000);
+}
+
+#[test]
+fn sub_groups_may_have_64_lanes() {
+    assert!(link_all(&Target { subgroup_size: 64, ..Target::desktop() }, "sub_group") > 500);
 }
 
 #[test]
 fn every_overload_links_for_a_device_with_only_float() {
     let (half, float) = (FloatTraits::empty(), FloatTraits::empty());
-    let target = Target { features: Features::IMAGES, half, float, extensions: Vec::new(), ..Target::desktop() };
-    assert!(link_all(&target) > 5_000);
+    let mut target = Target { features: Features::IMAGES, half, float, extensions: Vec::new(), ..Target::desktop() };
+    target.language_features.retain(|feature| feature != "__opencl_c_subgroups");
+    assert!(link_all(&target, "") > 5_000);
 }
 
 #[test]

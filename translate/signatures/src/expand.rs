@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use scoria_interface::{AddressSpace, Features, ImageAccess, ImageShape, ImageType, Standard, Target};
 
+use crate::optional::OPTIONAL_ROWS;
 use crate::table::{self, NUMBERS, ORDERED_ROWS, ROWS, Row, SHUFFLED};
 use crate::{Base, CType, Conversion, Pointer, VectorAccess, link_name, suffixed};
 
@@ -38,9 +39,10 @@ impl Overload {
 /// The rows of each name, with the number of `uint` parameters that follow their patterns.
 static INDEX: LazyLock<FxHashMap<String, Vec<(Row, usize)>>> = LazyLock::new(|| {
     let mut index = FxHashMap::<_, Vec<_>>::default();
-    for row in ROWS.iter().chain(ORDERED_ROWS.iter().map(|(row, _)| row)) {
+    let optional = OPTIONAL_ROWS.iter().flat_map(|&(needs, rows)| rows.iter().map(move |&row| Row { needs, ..row }));
+    for row in ROWS.iter().copied().chain(ORDERED_ROWS.iter().map(|&(row, _)| row)).chain(optional) {
         for name in row.names.split(' ') {
-            index.entry(name.to_owned()).or_default().push((*row, 0));
+            index.entry(name.to_owned()).or_default().push((row, 0));
         }
     }
     for &(row, orders) in ORDERED_ROWS {
@@ -113,7 +115,9 @@ impl Expander<'_> {
     }
 
     fn row(&mut self, row: &Row, widths: &[u8], extra: usize) {
-        if self.standard < row.since || !row.needs.iter().all(|name| self.has_feature(name)) {
+        if self.standard < row.since
+            || !row.needs.iter().all(|name| self.has_feature(name) || self.target.has_extension(name))
+        {
             return;
         }
         let (result, params) = row.pattern.split_once(':').expect("a pattern has a result");

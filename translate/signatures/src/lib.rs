@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod expand;
+mod optional;
 mod suffixed;
 mod table;
 mod types;

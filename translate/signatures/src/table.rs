@@ -44,7 +44,7 @@ pub(crate) const fn row(
     Row { names, pattern, types, widths, shapes: &[Plane], since: Standard::Cl10, needs: &[] }
 }
 
-const fn single(names: &'static str, pattern: &'static str) -> Row {
+pub(crate) const fn single(names: &'static str, pattern: &'static str) -> Row {
     row(names, pattern, &[Int], SCALAR)
 }
 
@@ -63,15 +63,15 @@ impl Row {
 }
 
 pub(crate) const NUMBERS: &[Base] = &[Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double];
-const INTEGERS: &[Base] = NUMBERS.split_at(8).0;
+pub(crate) const INTEGERS: &[Base] = NUMBERS.split_at(8).0;
 const FLOATS: &[Base] = NUMBERS.split_at(8).1;
 const WORDS: &[Base] = &[Int, UInt];
 const ATOMIC_INTEGERS: &[Base] = &[Int, UInt, Long, ULong];
 const ATOMICS: &[Base] = &[Int, UInt, Long, ULong, Float, Double];
 
-const ALL: &[u8] = &[1, 2, 3, 4, 8, 16];
-const SCALAR: &[u8] = &[1];
-const VECTORS: &[u8] = &[2, 3, 4, 8, 16];
+pub(crate) const ALL: &[u8] = &[1, 2, 3, 4, 8, 16];
+pub(crate) const SCALAR: &[u8] = &[1];
+pub(crate) const VECTORS: &[u8] = &[2, 3, 4, 8, 16];
 const GEOMETRIC: &[u8] = &[1, 2, 3, 4];
 pub(crate) const SHUFFLED: &[u8] = &[2, 4, 8, 16];
 

@@ -86,6 +86,15 @@ impl<'a> Annotations<'a> {
                 target.has(Features::IMAGES)
             }
             ImageReadWrite => target.has(Features::READ_WRITE_IMAGES),
+            Groups | BitInstructions | DotProduct | DotProductInput4x8Bit | DotProductInput4x8BitPacked => true,
+            GroupNonUniform
+            | GroupNonUniformVote
+            | GroupNonUniformArithmetic
+            | GroupNonUniformBallot
+            | GroupNonUniformShuffle
+            | GroupNonUniformShuffleRelative
+            | GroupNonUniformClustered
+            | GroupNonUniformRotateKHR => target.has(Features::SUBGROUPS),
             _ => false,
         };
         match self.capabilities.iter().find(|&&capability| !supported(capability)) {

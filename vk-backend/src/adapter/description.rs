@@ -42,6 +42,8 @@ pub struct Description {
     /// From the vendor's extension, else a guess from the kind of device.
     pub compute_units: u32,
     pub subgroup_size: u32,
+    /// A pipeline runs with another subgroup size unless it asks for that one.
+    pub(crate) subgroup_size_varies: bool,
     /// The size of the heap that device buffers come from.
     pub memory_bytes: u64,
     /// Device buffers are mapped in place.
@@ -185,13 +187,14 @@ struct Properties {
     maintenance3: vk::PhysicalDeviceMaintenance3Properties<'static>,
     maintenance4: vk::PhysicalDeviceMaintenance4Properties<'static>,
     nvidia: vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV<'static>,
+    sizes: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
     subgroup: vk::PhysicalDeviceSubgroupProperties<'static>,
 }
 
 impl Properties {
     fn query(instance: &Instance, physical: vk::PhysicalDevice, extensions: &Extensions) -> Self {
         let mut all = Self::default();
-        let optional: [(Extension, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 7] = [
+        let optional: [(Extension, &mut dyn vk::ExtendsPhysicalDeviceProperties2); 8] = [
             (Extension::AmdShaderCore, &mut all.amd),
             (Extension::ArmShaderCore, &mut all.arm),
             (Extension::DriverProperties, &mut all.driver),
@@ -199,6 +202,7 @@ impl Properties {
             (Extension::FloatControls, &mut all.floats),
             (Extension::Maintenance4, &mut all.maintenance4),
             (Extension::NvidiaMultiprocessors, &mut all.nvidia),
+            (Extension::SubgroupSizeControl, &mut all.sizes),
         ];
         let head = vk::PhysicalDeviceProperties2::default()
             .push_next(&mut all.identity)
@@ -216,6 +220,21 @@ impl Properties {
         let amd = &self.amd;
         let amd = amd.shader_engine_count * amd.shader_arrays_per_engine_count * amd.compute_units_per_shader_array;
         [self.nvidia.shader_sm_count, amd, self.arm.shader_core_count].into_iter().find(|&count| count > 0)
+    }
+
+    fn subgroup_size_varies(&self) -> bool {
+        self.sizes.min_subgroup_size != self.sizes.max_subgroup_size
+    }
+
+    fn has_subgroups(&self) -> bool {
+        let (sizes, size) = (&self.sizes, self.subgroup.subgroup_size);
+        let can_be_required = sizes.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE)
+            && sizes.max_compute_workgroup_subgroups.saturating_mul(size)
+                >= self.core.limits.max_compute_work_group_invocations;
+        let operations = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::SHUFFLE;
+        self.subgroup.supported_operations.contains(operations)
+            && (1..=64).contains(&size)
+            && (can_be_required || !self.subgroup_size_varies())
     }
 
     /// For 16, 32 and 64 bits.
@@ -266,7 +285,7 @@ impl Description {
         instance: &Instance,
         physical: vk::PhysicalDevice,
         extensions: &Extensions,
-        features: Features,
+        mut features: Features,
         memory: &MemoryTypes,
         mask: &Mask,
     ) -> Self {
@@ -278,6 +297,9 @@ impl Description {
         let buffer_bytes = block_bytes.saturating_sub(4096) >> 20 << 20;
         let compute_units = all.compute_units().unwrap_or_else(|| kind.typical_compute_units());
         let limits = Limits::new(&all.core.limits, buffer_bytes, kind.submission_invocations(compute_units));
+        if !(all.has_subgroups() && features.contains(Features::MAXIMAL_RECONVERGENCE)) {
+            features.remove(Features::SUBGROUPS);
+        }
         let [half, float, double] = all.float_controls();
         Self {
             name: text(all.core.device_name_as_c_str()),
@@ -299,6 +321,7 @@ impl Description {
             spirv_minor_version: extensions.spirv_minor_version(),
             compute_units,
             subgroup_size: all.subgroup.subgroup_size,
+            subgroup_size_varies: all.subgroup_size_varies(),
             memory_bytes: memory.device_heap_bytes(),
             unified_memory: memory.unified,
             timestamp_period: all.core.limits.timestamp_period,

@@ -42,6 +42,7 @@ extensions! {
     ScalarBlockLayout: ext::scalar_block_layout::NAME, vk::API_VERSION_1_2;
     Spirv14: khr::spirv_1_4::NAME, vk::API_VERSION_1_2;
     Storage8: khr::_8bit_storage::NAME, vk::API_VERSION_1_2;
+    SubgroupSizeControl: ext::subgroup_size_control::NAME, vk::API_VERSION_1_3;
     TimelineSemaphore: khr::timeline_semaphore::NAME, vk::API_VERSION_1_2;
     WorkgroupLayout: khr::workgroup_memory_explicit_layout::NAME, NEVER_CORE;
 }

@@ -47,6 +47,8 @@ bitflags! {
         /// These two are the kinds of `EXTERNAL_SEMAPHORES` that can be both imported and exported.
         const OPAQUE_SEMAPHORES = 1 << 23;
         const SYNC_FILES = 1 << 24;
+        /// Subgroups have the described size, at most 64, with ballots, shuffles and maximal reconvergence.
+        const SUBGROUPS = 1 << 25;
         /// The linear filter works on channels of 32-bit floats and of 16-bit normalised numbers.
         const WIDE_FILTERS = 1 << 26;
     }
@@ -93,6 +95,7 @@ pub(crate) struct FeatureChain {
     scalar: vk::PhysicalDeviceScalarBlockLayoutFeatures<'static>,
     storage8: vk::PhysicalDevice8BitStorageFeatures<'static>,
     storage16: vk::PhysicalDevice16BitStorageFeatures<'static>,
+    subgroups: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
     timeline: vk::PhysicalDeviceTimelineSemaphoreFeatures<'static>,
     workgroup: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
 }
@@ -129,6 +132,7 @@ impl FeatureChain {
             (Features::MAXIMAL_RECONVERGENCE, &mut self.reconvergence.shader_maximal_reconvergence),
             (Features::UNNAMED_IMAGE_WRITES, &mut self.core.shader_storage_image_write_without_format),
             (Features::UNNAMED_IMAGE_READS, &mut self.core.shader_storage_image_read_without_format),
+            (Features::SUBGROUPS, &mut self.subgroups.subgroup_size_control),
             (Features::BUFFER_DEVICE_ADDRESS, &mut self.address.buffer_device_address),
             (Features::TIMELINE_SEMAPHORES, &mut self.timeline.timeline_semaphore),
             (Features::LOCAL_SIZE_ID, &mut self.maintenance4.maintenance4),
@@ -137,7 +141,7 @@ impl FeatureChain {
 
     /// Chains the structures that the device knows. Call it once.
     pub fn link(&mut self, extensions: &Extensions) -> vk::PhysicalDeviceFeatures2<'_> {
-        let optional: [(Extension, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 10] = [
+        let optional: [(Extension, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 11] = [
             (Extension::AtomicInt64, &mut self.atomics),
             (Extension::BufferDeviceAddress, &mut self.address),
             (Extension::Float16Int8, &mut self.narrow),
@@ -146,6 +150,7 @@ impl FeatureChain {
             (Extension::MemoryModel, &mut self.model),
             (Extension::ScalarBlockLayout, &mut self.scalar),
             (Extension::Storage8, &mut self.storage8),
+            (Extension::SubgroupSizeControl, &mut self.subgroups),
             (Extension::TimelineSemaphore, &mut self.timeline),
             (Extension::WorkgroupLayout, &mut self.workgroup),
         ];

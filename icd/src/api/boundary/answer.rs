@@ -22,6 +22,10 @@ impl Answer {
         Self { capacity, value: value.cast(), size }
     }
 
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     pub fn check_wanted(&self) -> Result<()> {
         ensure!(
             !self.value.is_null() || !self.size.is_null(),

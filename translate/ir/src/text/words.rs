@@ -6,7 +6,7 @@ use scoria_interface::{ParameterKind, PrintfArgument};
 
 use crate::{
     Access, AddressSpace, Alu, AtomicOp, ImageAccess, ImageOp, ImageShape, ImageType, Op, Order, Scalar, Scope,
-    ShaderOp, Type, WorkItem,
+    ShaderOp, SubgroupOp, Type, WorkItem,
 };
 
 const SPACES: [(AddressSpace, &str); 5] = [
@@ -140,6 +140,7 @@ impl fmt::Display for Op {
             Self::WorkItem(query, dimension) => write!(f, "work_item.{query}.{dimension}"),
             Self::Printf(format) => write!(f, "printf.{format}"),
             Self::Image(op) => write!(f, "image.{op}"),
+            Self::Subgroup(op) => write!(f, "subgroup.{op}"),
             Self::Shader(op) => op.fmt(f),
             op => f.write_str(name_in(&PLAIN_OPS, op)),
         }
@@ -172,6 +173,7 @@ pub fn parse_op(word: &str) -> Option<Op> {
             },
             ["work_item", query, dimension] => Op::WorkItem(WorkItem::from_name(query)?, dimension.parse().ok()?),
             ["printf", format] => Op::Printf(format.parse().ok()?),
+            ["subgroup", op] => Op::Subgroup(SubgroupOp::from_name(op)?),
             ["image", op] => Op::Image(ImageOp::from_name(op)?),
             _ => Op::Alu(Alu::from_name(words[0])?, parse_flags(&words[1..])?),
         })

@@ -80,11 +80,8 @@ pub(super) fn generate<'a>(&Call { code, name, args, .. }: &Call<'a>) -> Option<
             let expected = code.load(word, operands[0], base.bytes());
             let old = atomic(AtomicOp::CompareExchange, &[expected, operands[1]]);
             let exchanged = old.equals(expected);
-            let report = || {
-                code.store(operands[0], old, base.bytes());
-                exchanged
-            };
-            code.branch(exchanged, || exchanged, report)
+            code.when(!exchanged, || _ = code.store(operands[0], old, base.bytes()));
+            exchanged
         }
         _ => atomic(find(&UPDATES, name)?[usize::from(base.is_signed())], operands).reinterpret(base),
     })

@@ -61,9 +61,21 @@ fn round_to_integer(x: Term<'_>, rounding: Rounding) -> Term<'_> {
     match rounding {
         Rounding::TowardZero => x,
         Rounding::NearestEven => x.unary(Alu::RoundEven),
-        Rounding::Up => x.unary(Alu::Ceil),
-        Rounding::Down => x.unary(Alu::Floor),
+        Rounding::Up => without_denormals(x).unary(Alu::Ceil),
+        Rounding::Down => without_denormals(x).unary(Alu::Floor),
     }
+}
+
+/// OpenCL lets no device take a denormal `double` for zero. Where one would, it gets a normal number just as tiny.
+fn without_denormals(x: Term<'_>) -> Term<'_> {
+    if x.ty.base != Base::Double || x.code.target().double.contains(FloatTraits::DENORMALS) {
+        return x;
+    }
+    let least_normal = 1 << fraction_bits(Base::Double);
+    x.unless(
+        (relational::magnitude(x) - 1).less(least_normal - 1),
+        (x.unsigned() | least_normal).reinterpret(Base::Double),
+    )
 }
 
 fn saturate_float(x: Term<'_>, to: Base) -> Term<'_> {
@@ -106,5 +118,8 @@ fn double_to_float(x: Term<'_>, rounding: Rounding) -> Term<'_> {
     if traits(x.code.target(), Base::Float).contains(FloatTraits::DENORMALS) {
         return bits.reinterpret(Base::Float);
     }
-    bits.unless((bits & 0x7f80_0000).equals(0), bits & 0x8000_0000).reinterpret(Base::Float)
+    // Of the numbers that the device has flushed, only those above the greatest denormal round to a normal one.
+    let is_normal = outwards & exact.greater(f64::from(f32::MIN_POSITIVE.next_down()));
+    let flushed = (bits & 0x8000_0000) | (is_normal.cast(Base::UInt) << 23);
+    bits.unless((bits & 0x7f80_0000).equals(0), flushed).reinterpret(Base::Float)
 }

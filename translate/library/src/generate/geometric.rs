@@ -91,13 +91,16 @@ fn normalize<'a>(p: Term<'a>) -> Term<'a> {
     }
     let inverse_root = |square: Term<'a>| p.code.call("rsqrt", square.ty, &[square]);
     let scaling = Scaling::of(p.ty.base);
-    let rare = |small| {
+    let rare = |small: Term<'a>| {
         // Infinite lanes count as one, and beside them the others as zero.
         let infinite = p.abs().equals(f64::INFINITY);
         let directions = infinite.select(common::sign(p), p * 0.0);
-        let scaled = infinite.reduce(|any, lane| any | lane).select(directions, p * scaling.factor(p, small, 1));
+        let any_infinite = infinite.reduce(|any, lane| any | lane);
+        let scaled = any_infinite.select(directions, p * scaling.factor(p, small, 1));
         let square = dot(scaled, scaled);
-        scaled * inverse_root(square).unless(square.equals(0.0), 1.0)
+        let inverse = inverse_root(square).unless(square.equals(0.0), 1.0);
+        // Scaling down comes last, or a small lane beside a large one would underflow.
+        (small | any_infinite).select(scaled * inverse, p * inverse * scaling.down)
     };
     scaling.branch(p, |square| p * inverse_root(square), rare)
 }

@@ -2,6 +2,8 @@
 
 mod address_space;
 mod atomic;
+mod bit_field;
+mod collective;
 mod common;
 mod convert;
 mod geometric;
@@ -11,6 +13,7 @@ mod integer;
 mod lanes;
 mod memory;
 mod relational;
+mod sub_group;
 mod work_item;
 
 use scoria_interface::{FloatTraits, Target};
@@ -31,17 +34,20 @@ pub(crate) struct Call<'a> {
 
 type Family = for<'a> fn(&Call<'a>) -> Option<Term<'a>>;
 
-const FAMILIES: [Family; 10] = [
+const FAMILIES: &[Family] = &[
     work_item::generate,
     address_space::generate,
     atomic::generate,
     integer::generate,
+    bit_field::generate,
     common::generate,
     geometric::generate,
     relational::generate,
     convert::generate,
     memory::generate,
     image::generate,
+    collective::generate,
+    sub_group::generate,
 ];
 
 /// What no family knows is a math function, of which the compiled library has the scalar form.

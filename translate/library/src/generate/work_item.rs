@@ -38,6 +38,10 @@ pub(super) fn generate<'a>(&Call { code, name, args, .. }: &Call<'a>) -> Option<
         ("get_local_linear_id", _) => local_linear_id(code),
         ("barrier" | "work_group_barrier", &[flags]) => barrier(code, Scope::WorkGroup, spaces(flags)),
         ("work_group_barrier", &[flags, scope]) => barrier(code, atomic::scope(scope), spaces(flags)),
+        ("sub_group_barrier", &[flags, ref scope @ ..]) => {
+            let scope = scope.first().copied().map_or(Scope::WorkGroup, atomic::scope);
+            code.push(Op::Barrier { execution: Scope::Subgroup, scope, spaces: spaces(flags) }, Base::Void, &[])
+        }
         // Programs rely on these to order accesses between work-groups, although OpenCL 2.0 promises less.
         ("mem_fence" | "read_mem_fence" | "write_mem_fence", &[flags]) => {
             fence(flags, Order::AcquireRelease, Scope::Device)

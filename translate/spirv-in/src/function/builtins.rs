@@ -150,17 +150,30 @@ impl Translator<'_, '_> {
             BuiltIn::WorkgroupId => "get_group_id",
             BuiltIn::NumWorkgroups => "get_num_groups",
             BuiltIn::WorkDim => "get_work_dim",
+            BuiltIn::SubgroupId => "get_sub_group_id",
+            BuiltIn::SubgroupLocalInvocationId => "get_sub_group_local_id",
+            BuiltIn::SubgroupSize => "get_sub_group_size",
+            BuiltIn::SubgroupMaxSize => "get_max_sub_group_size",
+            BuiltIn::NumSubgroups => "get_num_sub_groups",
+            BuiltIn::NumEnqueuedSubgroups => "get_enqueued_num_sub_groups",
+            BuiltIn::SubgroupEqMask => "get_sub_group_eq_mask",
+            BuiltIn::SubgroupGeMask => "get_sub_group_ge_mask",
+            BuiltIn::SubgroupGtMask => "get_sub_group_gt_mask",
+            BuiltIn::SubgroupLeMask => "get_sub_group_le_mask",
+            BuiltIn::SubgroupLtMask => "get_sub_group_lt_mask",
             _ => fail!("the device does not support the built-in variable {variable:?}"),
         };
-        let result = if variable == BuiltIn::WorkDim { ir::Type::I32 } else { ir::Type::I64 };
-        let mut lanes = Vec::new();
-        for lane in 0..ty.ir.lanes {
-            let value = self.builder.constant(ir::Type::I32, lane.into());
-            let dimension = ty.ir.is_vector().then(|| Operand { value, ty: Type::plain(ir::Type::I32) });
-            let value = self.builtin(name, result, dimension.as_slice(), false)?;
-            lanes.push(self.builder.resize(ty.ir.element(), value, false));
-        }
-        let (slot, value) = (self.slot(ty), self.builder.build(&lanes));
+        let value = if ty.ir.lanes == 3 {
+            let lanes = (0..3).map(|lane| {
+                let value = self.builder.constant(ir::Type::I32, lane);
+                self.builtin(name, ty.ir.element(), &[Operand { value, ty: Type::plain(ir::Type::I32) }], false)
+            });
+            let lanes = lanes.collect::<Result<Vec<_>>>()?;
+            self.builder.build(&lanes)
+        } else {
+            self.builtin(name, ty.ir, &[], false)?
+        };
+        let slot = self.slot(ty);
         self.builder.store(slot, value, Access::aligned(ty.align));
         Ok(slot)
     }

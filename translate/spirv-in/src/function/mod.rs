@@ -7,6 +7,7 @@ mod arithmetic;
 mod builtins;
 mod composite;
 mod flow;
+mod group;
 mod image;
 mod memory;
 mod synchronisation;
@@ -85,7 +86,7 @@ pub(crate) fn translate_alone(unit: &mut Unit<'_>, instruction: Instruction<'_>)
 }
 
 impl<'a, 'unit> Translator<'a, 'unit> {
-    const FAMILIES: [Family<'a, 'unit>; 7] = [
+    const FAMILIES: [Family<'a, 'unit>; 9] = [
         Self::memory,
         Self::arithmetic,
         Self::conversion,
@@ -93,6 +94,8 @@ impl<'a, 'unit> Translator<'a, 'unit> {
         Self::call,
         Self::synchronisation,
         Self::image,
+        Self::group,
+        Self::bit_fields,
     ];
 
     fn new(unit: &'a mut Unit<'unit>, body: &'a mut Body) -> Self {

@@ -62,10 +62,10 @@ impl Translator<'_, '_> {
     }
 
     fn check_execution(&self, instruction: &mut Instruction<'_>) -> Result<()> {
-        match self.unit.integer(instruction.word()?) {
-            Some(scope) if scope == spirv::Scope::Workgroup as u64 => Ok(()),
-            _ => fail!("only a whole work-group can take part"),
+        if self.is_for_subgroup(instruction)? {
+            fail!("only a whole work-group can take part");
         }
+        Ok(())
     }
 
     /// The instructions without a result.
@@ -73,7 +73,7 @@ impl Translator<'_, '_> {
         let execution = Scope::WorkGroup;
         let op = match instruction.op {
             Op::ControlBarrier => {
-                self.check_execution(&mut instruction)?;
+                let execution = if self.is_for_subgroup(&mut instruction)? { Scope::Subgroup } else { execution };
                 let (scope, (_, spaces)) = (self.scope(instruction.word()?), self.semantics(instruction.word()?));
                 ir::Op::Barrier { execution, scope, spaces }
             }

@@ -74,6 +74,10 @@ impl Translator<'_, '_> {
         Ok(self.builder.push(ir::Op::Call(callee), result, &args.iter().map(|arg| arg.value).collect::<Vec<_>>()))
     }
 
+    pub(super) fn word_operand(&mut self, bits: u64) -> Operand {
+        Operand { value: self.builder.constant(ir::Type::I32, bits), ty: Type::plain(ir::Type::I32) }
+    }
+
     fn extended(&mut self, result: ir::Type, mut instruction: Instruction<'_>) -> Result<Value> {
         let spelled = format!("{:?}", instruction.enumerant("extended instruction", OpenclStd100Op::from_u32)?);
         let mut name = spelled.strip_prefix("s_").or(spelled.strip_prefix("u_")).unwrap_or(&spelled);
@@ -165,8 +169,8 @@ impl Translator<'_, '_> {
         };
         let value = if ty.ir.lanes == 3 {
             let lanes = (0..3).map(|lane| {
-                let value = self.builder.constant(ir::Type::I32, lane);
-                self.builtin(name, ty.ir.element(), &[Operand { value, ty: Type::plain(ir::Type::I32) }], false)
+                let dimension = self.word_operand(lane);
+                self.builtin(name, ty.ir.element(), &[dimension], false)
             });
             let lanes = lanes.collect::<Result<Vec<_>>>()?;
             self.builder.build(&lanes)

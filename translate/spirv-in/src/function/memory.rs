@@ -1,7 +1,7 @@
 //! Variables, loads, stores, copies and address arithmetic.
 
 use scoria_ir::{self as ir, Access, AddressSpace, Alu, Flags, Value};
-use spirv::{Decoration, MemoryAccess, Op};
+use spirv::{Decoration, MemoryAccess, MemorySemantics, Op};
 
 use super::{Operand, Outcome, Translator};
 use crate::Result;
@@ -47,6 +47,19 @@ impl Translator<'_, '_> {
                 let bytes = self.builder.alu(Alu::Sub, &addresses);
                 let elements = self.builder.alu_constant(Alu::SDiv, bytes, size.into());
                 self.builder.resize(ty.ir, elements, true)
+            }
+            Op::GenericCastToPtrExplicit | Op::GenericPtrMemSemantics => {
+                let name = match ty.ir.space() {
+                    Some(space) => format!("to_{space:?}").to_lowercase(),
+                    None => "get_fence".into(),
+                };
+                let pointer = self.next(&mut instruction)?.value;
+                let signature = ir::Signature { params: vec![ir::Type::pointer(AddressSpace::Generic)], result: ty.ir };
+                let callee = self.unit.import(format!("{name}(generic void*)"), signature);
+                let result = self.builder.push(ir::Op::Call(callee), ty.ir, &[pointer]);
+                // The two fence flags are in the order of their memory semantics.
+                let shift = MemorySemantics::WORKGROUP_MEMORY.bits().ilog2();
+                if ty.ir.is_pointer() { result } else { self.builder.alu_constant(Alu::Shl, result, shift.into()) }
             }
             Op::SizeOf => {
                 let pointer = self.next(&mut instruction)?;

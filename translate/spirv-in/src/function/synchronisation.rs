@@ -7,6 +7,10 @@ use super::{Outcome, Translator};
 use crate::Result;
 use crate::binary::Instruction;
 
+const MEMORY_ORDER_ACQ_REL: u64 = 4;
+const MEMORY_ORDER_SEQ_CST: u64 = 5;
+const MEMORY_SCOPE_DEVICE: u64 = 2;
+
 /// The strongest first.
 const ORDERS: [(MemorySemantics, Order); 4] = [
     (MemorySemantics::SEQUENTIALLY_CONSISTENT, Order::SequentiallyConsistent),
@@ -82,13 +86,13 @@ impl Translator<'_, '_> {
                 ir::Op::Barrier { execution, scope: execution, spaces: Spaces::LOCAL | Spaces::GLOBAL }
             }
             // `mem_fence` arrives relaxed and with the scope of a work-group, and programs rely on it for more.
-            Op::MemoryBarrier => match self.semantics(instruction.words::<2>()?[1]) {
-                (_, spaces) if spaces.is_empty() => return Ok(()),
-                (order, spaces) => {
-                    let scope = if spaces == Spaces::LOCAL { Scope::WorkGroup } else { Scope::Device };
-                    ir::Op::Fence { order: order.max(Order::AcquireRelease), scope, spaces }
-                }
-            },
+            Op::MemoryBarrier => {
+                let (order, spaces) = self.semantics(instruction.words::<2>()?[1]);
+                let order =
+                    if order == Order::SequentiallyConsistent { MEMORY_ORDER_SEQ_CST } else { MEMORY_ORDER_ACQ_REL };
+                let args = [spaces.bits().into(), order, MEMORY_SCOPE_DEVICE].map(|bits| self.word_operand(bits));
+                return self.builtin("atomic_work_item_fence", ir::Type::VOID, &args, false).map(drop);
+            }
             _ => return self.atomic(instruction).map(drop),
         };
         self.builder.push(op, ir::Type::VOID, &[]);
@@ -124,6 +128,12 @@ impl Translator<'_, '_> {
         if op == AtomicOp::CompareExchange {
             let _if_unequal = instruction.word()?;
         }
+        // As in OpenCL C, accesses get their total order from both reading and writing.
+        let (op, implied) = match (op, order) {
+            (AtomicOp::Load, Order::SequentiallyConsistent) => (AtomicOp::Or, Some(0)),
+            (AtomicOp::Store, Order::SequentiallyConsistent) => (AtomicOp::Exchange, implied),
+            _ => (op, implied),
+        };
         let word = pointee.as_integer();
         let mut args = vec![pointer.value];
         args.extend(implied.map(|bits| self.builder.constant(word, bits)));

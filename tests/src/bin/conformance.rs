@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::fs;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Mutex;
@@ -9,7 +10,7 @@ use std::time::Instant;
 
 use clap::Parser;
 use scoria_client::sys::CL_DRIVER_VERSION;
-use scoria_tests::conformance::{Ledger, Status, list_tests};
+use scoria_tests::conformance::{Ledger, Status, batches, list_tests, run_batch};
 use scoria_tests::{driver_path, for_each_parallel, platform};
 
 /// Runs the Khronos OpenCL CTS on the driver beside this program, and reports regressions against the device's ledger.
@@ -25,13 +26,16 @@ struct Arguments {
     /// Write the results into the ledger, each as it comes
     #[arg(long)]
     update: bool,
-    /// Leave out the tests that the ledger has as passed or skipped
+    /// Leave out the tests that the ledger has as passed or skipped with the same arguments
     #[arg(long)]
     resume: bool,
-    /// How many tests run at once [default: the number of cores]
+    /// How many tests share a process, for a driver that is slow to start
+    #[arg(long, default_value = "1")]
+    batch: NonZeroUsize,
+    /// How many processes run at once [default: the number of cores]
     #[arg(short, long)]
     jobs: Option<usize>,
-    /// The seconds after which a test is ended
+    /// The seconds after which a process is ended
     #[arg(long, default_value_t = 600)]
     timeout: u32,
 }
@@ -48,23 +52,26 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let suites = fs::read_to_string(arguments.ledgers.join("suites.txt"))?;
     let mut tests = list_tests(&suites, &arguments.cts, &arguments.filters)?;
     if arguments.resume {
-        tests.retain(|test| ledger.entries.get(&test.name).is_none_or(|entry| entry.status.is_failure()));
+        tests.retain(|test| !ledger.is_settled(&test.name, &test.arguments.join(" ")));
     }
     let logs = driver_path().with_file_name("conformance-logs");
     fs::create_dir_all(&logs)?;
     println!("{}\n{} tests, with logs in {}", ledger.title, tests.len(), logs.display());
 
     let state = Mutex::new((ledger, Vec::new()));
-    for_each_parallel(tests, arguments.jobs, |test| {
+    for_each_parallel(batches(&tests, arguments.batch.get()), arguments.jobs, |batch| {
         let start = Instant::now();
-        let status = test.run(arguments.timeout, &logs).unwrap_or_else(|error| {
-            eprintln!("{}: {error}", test.name);
-            Status::Crash
+        let statuses = run_batch(batch, arguments.timeout, &logs).unwrap_or_else(|error| {
+            eprintln!("{}: {error}", batch[0].name);
+            vec![Status::Crash; batch.len()]
         });
+        let seconds = start.elapsed().as_secs_f64() / batch.len() as f64;
         let (ledger, regressions) = &mut *state.lock().unwrap();
-        println!("{status:7} {} ({:.0} s)", test.name, start.elapsed().as_secs_f64());
-        if ledger.record(&test.name, status, test.arguments.join(" ")) {
-            regressions.push(test.name);
+        for (test, status) in batch.iter().zip(statuses) {
+            println!("{status:7} {} ({seconds:.0} s)", test.name);
+            if ledger.record(&test.name, status, test.arguments.join(" ")) {
+                regressions.push(test.name.as_str());
+            }
         }
         if arguments.update {
             fs::write(&path, ledger.to_string()).unwrap_or_else(|error| eprintln!("{}: {error}", path.display()));

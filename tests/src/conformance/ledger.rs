@@ -74,6 +74,11 @@ impl Ledger {
         regressed
     }
 
+    /// Whether the test has passed, or was skipped, with these arguments.
+    pub fn is_settled(&self, test: &str, arguments: &str) -> bool {
+        self.entries.get(test).is_some_and(|entry| !entry.status.is_failure() && entry.arguments == arguments)
+    }
+
     pub fn summary(&self) -> String {
         let count = |status| self.entries.values().filter(|entry| entry.status == status).count();
         STATUSES.map(|(status, name)| format!("{} {name}", count(status))).join(", ")

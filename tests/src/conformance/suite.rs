@@ -1,9 +1,9 @@
-//! Finds the tests of the suites in `suites.txt`, and runs one.
+//! Finds the tests of the suites in `suites.txt`, and runs them.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{io, slice};
 
 use super::Status;
 
@@ -44,27 +44,49 @@ pub fn list_tests(suites: &str, cts: &Path, filters: &[String]) -> io::Result<Ve
     Ok(tests)
 }
 
-impl Test {
-    /// Writes what it prints into `logs`.
-    pub fn run(&self, timeout: u32, logs: &Path) -> io::Result<Status> {
-        let (suite, test) = self.name.split_once('/').expect("a name has a suite");
-        let log = File::create(logs.join(format!("{suite}.{test}.log")))?;
-        let results = tempfile::NamedTempFile::new()?;
-        let mut command = Command::new("timeout");
-        command.args(["--kill-after=10", &timeout.to_string()]).arg(&self.program).args(&self.arguments);
-        // A suite that is one test takes names of its own, and not that test's.
-        command.args((test != suite).then_some(test));
-        command.current_dir(self.program.parent().expect("an absolute path"));
-        command.env("CL_CONFORMANCE_RESULTS_FILENAME", results.path());
-        let exit = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).status()?;
-        let results = fs::read_to_string(results.path())?;
-        Ok(match exit.code() {
-            Some(0) if results.contains(&format!("\"{test}\": \"pass\"")) => Status::Pass,
-            // A suite that the device cannot run at all writes no results.
-            Some(0) if !results.contains("\"fail\"") => Status::Skip,
+/// Splits `tests` into runs of at most `size` that can share a process.
+pub fn batches(tests: &[Test], size: usize) -> Vec<&[Test]> {
+    let alike = tests.chunk_by(|a, b| a.program == b.program && a.arguments == b.arguments);
+    alike.flat_map(|tests| tests.chunks(size)).collect()
+}
+
+/// Runs a batch in one process, and writes what it prints into `logs`. A test that fails in company runs again alone,
+/// so that a crash or a time-out is laid to the test that caused it, and the failure has a log of its own.
+pub fn run_batch(tests: &[Test], timeout: u32, logs: &Path) -> io::Result<Vec<Status>> {
+    let statuses = run_process(tests, timeout, logs)?;
+    let confirm = |(test, status): (&Test, Status)| match status.is_failure() && tests.len() > 1 {
+        true => Ok(run_process(slice::from_ref(test), timeout, logs)?[0]),
+        false => Ok(status),
+    };
+    tests.iter().zip(statuses).map(confirm).collect()
+}
+
+fn run_process(tests: &[Test], timeout: u32, logs: &Path) -> io::Result<Vec<Status>> {
+    let Test { name, program, arguments } = &tests[0];
+    let company = if tests.len() > 1 { "-and-others" } else { "" };
+    let log = File::create(logs.join(format!("{}{company}.log", name.replace('/', "."))))?;
+    let results = tempfile::NamedTempFile::new()?;
+    let names = || tests.iter().map(|test| test.name.split_once('/').expect("a name has a suite"));
+    let mut command = Command::new("timeout");
+    command.args(["--kill-after=10", &timeout.to_string()]).arg(program).args(arguments);
+    // A suite that is one test takes names of its own, and not that test's.
+    command.args(names().filter(|(suite, test)| suite != test).map(|(_, test)| test));
+    command.current_dir(program.parent().expect("an absolute path"));
+    command.env("CL_CONFORMANCE_RESULTS_FILENAME", results.path());
+    let exit = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).status()?;
+    let results = fs::read_to_string(results.path())?;
+    let finished = exit.success() || results.contains("\"fail\"");
+    let status = |(_, test)| {
+        let reported = |result| results.contains(&format!("\"{test}\": \"{result}\""));
+        match exit.code() {
             Some(TIMED_OUT) => Status::Timeout,
+            Some(_) if finished && reported("pass") => Status::Pass,
+            Some(_) if finished && reported("skip") => Status::Skip,
+            // A suite that the device cannot run at all writes no results.
+            Some(0) if results.is_empty() => Status::Skip,
             Some(..TIMED_OUT | 255) => Status::Fail,
             _ => Status::Crash,
-        })
-    }
+        }
+    };
+    Ok(names().map(status).collect())
 }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: prerequisites.sh GROUP...
-# Installs what the groups (build, run, test, lint) need and this machine lacks. Without apt, it names the packages.
+# Installs what the groups (build, run, test, examples, lint) need and this machine lacks. Without apt, it names the packages.
 # Other arguments are Debian packages.
 set -euo pipefail
 
@@ -67,8 +67,16 @@ for group; do
         need libgl1-mesa-dri compgen -G '/usr/lib/*/dri/swrast_dri.so'
         need xvfb command -v Xvfb
         ;;
+    examples)
+        need ocl-icd-opencl-dev has_library 'libOpenCL.so '
+        need python3-pyopencl /usr/bin/python3 -c 'import pyopencl'
+        need python3-mako /usr/bin/python3 -c 'import mako'
+        need default-jdk-headless command -v javac
+        need liblwjgl-java test -e /usr/share/java/lwjgl.jar
+        ;;
     lint)
         need shellcheck command -v shellcheck
+        need pyflakes3 command -v pyflakes3
         ;;
     *)
         need "$group" has_package "$group"

@@ -66,6 +66,10 @@ bitflags! {
         const COARSE_BYTE_FILTER = 1 << 2;
         /// What a loop has loaded is lost in the invocations that leave it before their neighbours.
         const LOST_LOOP_RESULTS = 1 << 3;
+        /// The linear filter does not round its weights, so the error of normalising a coordinate lets a neighbour in.
+        const UNROUNDED_FILTER = 1 << 4;
+        /// The linear filter takes a signed normalised byte of -128 for less than -1.
+        const UNCLAMPED_FILTER = 1 << 5;
     }
 }
 

@@ -14,18 +14,27 @@ bitflags! {
         const COARSE_BYTE_FILTER = 1 << 2;
         /// What a loop has loaded is lost in the invocations that leave it before their neighbours.
         const LOST_LOOP_RESULTS = 1 << 3;
+        /// The linear filter does not round its weights, so the error of normalising a coordinate lets a neighbour in.
+        const UNROUNDED_FILTER = 1 << 4;
+        /// The linear filter takes a signed normalised byte of -128 for less than -1.
+        const UNCLAMPED_FILTER = 1 << 5;
+        /// A copy of several layers from one array image to another gives wrong texels.
+        const LAYERED_COPIES = 1 << 6;
     }
 }
 
-/// Each fault, its driver, and the first Mesa release that is known to be without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 4] = [
+/// Each fault, its driver, and the first release that is known to be without it.
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 7] = [
     (Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0]),
     (Faults::LOST_LOOP_RESULTS, vk::DriverId::MESA_LLVMPIPE, [26, 2]),
     (Faults::COARSE_BYTE_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::DOUBLE_ROUNDING, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
+    (Faults::UNROUNDED_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
+    (Faults::UNCLAMPED_FILTER, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
+    (Faults::LAYERED_COPIES, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
 ];
 
-/// Mesa 26.2 still has the fault.
+/// Mesa 26.2, or NVIDIA's 580, still has the fault.
 const NOT_FIXED: [u32; 2] = [u32::MAX; 2];
 
 impl Faults {

@@ -11,7 +11,7 @@ use super::{Access, Recorder, Stream};
 use crate::image::{Backing, WHOLE_IMAGE};
 use crate::layout::{pieces, volume};
 use crate::queue::Ticket;
-use crate::{Buffer, Image, ImageShape, Layout, Placement, Result};
+use crate::{Buffer, Faults, Image, ImageShape, Layout, Placement, Result};
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 const TRANSFER: vk::PipelineStageFlags = vk::PipelineStageFlags::TRANSFER;
@@ -94,7 +94,9 @@ impl Recorder<'_> {
     ) -> Result<()> {
         let texel_bytes = source.description().texel_bytes;
         assert_eq!(texel_bytes, target.description().texel_bytes);
-        if source.description().shape.types().0 != target.description().shape.types().0 {
+        let has_layers = locate(source, from, extent).0.layer_count > 1;
+        let is_faulty = has_layers && self.device().description().faults.contains(Faults::LAYERED_COPIES);
+        if is_faulty || source.description().shape.types().0 != target.description().shape.types().0 {
             return self.through_scratch(Direction::ToHost, source, from, extent, |recorder, scratch, at, bytes| {
                 let texels = |[x, y, z]: [u64; 3]| [x / texel_bytes, y, z];
                 recorder.copy_buffer_to_image(

@@ -5,7 +5,11 @@ use fastrand::Rng;
 use super::*;
 use crate::devices::with_two_devices;
 
-on_both_memories!(random_commands_match_a_model, maps_of_a_used_host_pointer_lie_in_it);
+on_both_memories!(
+    random_commands_match_a_model,
+    several_layers_are_copied_between_arrays,
+    maps_of_a_used_host_pointer_lie_in_it
+);
 
 /// An image, and the packed texels that it should hold.
 struct Model {
@@ -187,6 +191,26 @@ fn random_commands_match_a_model() {
     let Fixture { context, queue, .. } = Fixture::new();
     for (format, texel_bytes) in [([CL_R, CL_UNSIGNED_INT8], 1), ([CL_RGBA, CL_UNSIGNED_INT32], 16)] {
         check_random_commands(&context, std::slice::from_ref(&queue), format, texel_bytes);
+    }
+}
+
+fn several_layers_are_copied_between_arrays() {
+    let Fixture { context, queue, .. } = Fixture::new();
+    let mut random = Rng::with_seed(5);
+    for request in [Request::new(LINE_ARRAY, [652, 40, 1]), Request::new(PLANE_ARRAY, [70, 33, 20])] {
+        let [source, mut target] = [1, 2].map(|seed| {
+            let mut bytes = random_bytes(seed, 4 * request.size.iter().product::<usize>());
+            let image = request.with_host(CL_MEM_COPY_HOST_PTR, &mut bytes).make(&context).unwrap();
+            Model { image, request, texel_bytes: 4, bytes }
+        });
+        for _ in 0..8 {
+            let region = request.size.map(|length| random.usize(length.div_ceil(4)..=length));
+            let [from, to] = [(); 2].map(|()| Part::placed(&mut random, region, request.size));
+            copy(&queue, (&source.image, from.origin), (&target.image, to.origin), region).unwrap();
+            target.set(to, source.get(from));
+            let is_right = queue.read_image::<u8>(&target.image, request.size).unwrap() == target.bytes;
+            assert!(is_right, "{region:?} from {:?} to {:?}", from.origin, to.origin);
+        }
     }
 }
 

@@ -34,10 +34,12 @@ const WITHOUT_ALPHA: [i128; 5] = [0x10b0, 0x10b2, 0x10b4, 0x10b9, 0x10bf];
 const NARROW_INTEGERS: [(i128, Base); 4] =
     [(0x10d7, Base::Char), (0x10d8, Base::Short), (0x10da, Base::UChar), (0x10db, Base::UShort)];
 
+const SNORM_INT8: i128 = 0x10d0;
+const SNORM_INT16: i128 = 0x10d1;
 const UNORM_INT8: i128 = 0x10d2;
-
-/// SNORM_INT16, UNORM_INT16 and FLOAT.
-const WIDE_DATA_TYPES: [i128; 3] = [0x10d1, 0x10d3, 0x10de];
+const UNORM_INT16: i128 = 0x10d3;
+const HALF_FLOAT: i128 = 0x10dd;
+const FLOAT: i128 = 0x10de;
 
 #[derive(Clone, Copy)]
 struct Image<'a> {
@@ -202,19 +204,27 @@ impl<'a> Image<'a> {
             };
             fraction.lanes().fold((0..1 << self.dimensions()).map(corner).collect(), blend)[0]
         };
-        let filtered = || match self.defeats_the_sampler() {
+        let filtered = || match self.defeats_the_sampler(normalized) {
             Some(condition) => code.branch(condition, blended, sampled),
             None => sampled(),
         };
         code.branch(has(sampler_bits::FILTER_LINEAR), filtered, unfiltered)
     }
 
-    /// Whether the image has a data type that the device filters badly or not at all, if there are any such.
-    fn defeats_the_sampler(self) -> Option<Term<'a>> {
-        let target = self.handle.code.target();
-        let wide = WIDE_DATA_TYPES.into_iter().filter(|_| !target.has(Features::WIDE_FILTERS));
-        let data_types = wide.chain(target.faults.contains(Faults::COARSE_BYTE_FILTER).then_some(UNORM_INT8));
-        data_types.map(|code| self.query(ImageOp::ChannelDataType).equals(code)).reduce(|any, is| any | is)
+    /// Whether the device would filter this read badly or not at all, if it can come to that.
+    fn defeats_the_sampler(self, normalized: Term<'a>) -> Option<Term<'a>> {
+        let (target, data_type) = (self.handle.code.target(), self.query(ImageOp::ChannelDataType));
+        let is_among = |codes: &[i128]| {
+            codes[1..].iter().fold(data_type.equals(codes[0]), |any, &code| any | data_type.equals(code))
+        };
+        let cases = [
+            (!target.has(Features::WIDE_FILTERS), is_among(&[SNORM_INT16, UNORM_INT16, FLOAT])),
+            (target.faults.contains(Faults::COARSE_BYTE_FILTER), is_among(&[UNORM_INT8])),
+            (target.faults.contains(Faults::UNCLAMPED_FILTER), is_among(&[SNORM_INT8])),
+            // Only a float can be so much larger than its neighbour that a trace of it shows.
+            (target.faults.contains(Faults::UNROUNDED_FILTER), is_among(&[HALF_FLOAT, FLOAT]) & !normalized),
+        ];
+        cases.into_iter().filter(|case| case.0).map(|case| case.1).reduce(|any, is| any | is)
     }
 
     fn layer(self, coordinate: Term<'a>) -> Term<'a> {

@@ -1,0 +1,31 @@
+// A linear read at a texel's centre has no trace of its neighbours, and the least signed byte counts as -1.
+
+/*!
+[config]
+name: linear-filter-extremes
+need_image_support: true
+kernel_name: filter
+dimensions: 1
+
+[test]
+name: centres beside huge neighbours
+global_size: 165 0 0
+arg_in: 0 image float repeat 1 1e30 \
+    image_type 2d image_width 329 image_height 1 image_channel_order R image_channel_data_type FLOAT
+arg_in: 1 float 0.5
+arg_out: 2 buffer float[165] repeat 1
+
+[test]
+name: beside the least byte
+global_size: 1 0 0
+arg_in: 0 image char -128 0 \
+    image_type 2d image_width 2 image_height 1 image_channel_order R image_channel_data_type SNORM_INT8
+arg_in: 1 float 0.75
+arg_out: 2 buffer float[1] -0.75 tolerance 0.002
+!*/
+
+kernel void filter(read_only image2d_t image, float offset, global float *out) {
+    const sampler_t sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+    int index = get_global_id(0);
+    out[index] = read_imagef(image, sampler, (float2)(2 * index + offset, 0.5f)).x;
+}

@@ -77,7 +77,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             fs::write(&path, ledger.to_string()).unwrap_or_else(|error| eprintln!("{}: {error}", path.display()));
         }
     });
-    let (ledger, regressions) = state.into_inner()?;
+    let (ledger, regressions) = state.into_inner().unwrap();
     println!("{}\n{} regressions {}", ledger.summary(), regressions.len(), regressions.join(" "));
     Ok(if regressions.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

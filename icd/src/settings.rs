@@ -51,6 +51,8 @@ settings! {
     SCORIA_ALWAYS_BARRIER => always_barrier: bool = false;
     /// Treat device memory as out of the host's reach, as on a discrete GPU, so that all transfers are staged.
     SCORIA_FORCE_STAGING => force_staging: bool = false;
+    /// Assume no more of the device's division and square root than Vulkan guarantees, whatever the probe finds.
+    SCORIA_EMULATE_DIVIDE_SQRT => emulate_divide_sqrt: bool = false;
     /// Share every GL object through imported memory, failing where that cannot be done, or every one through the host.
     SCORIA_GL_PATH => gl_path: Option<GlPath> = None;
 }

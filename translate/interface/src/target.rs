@@ -47,10 +47,14 @@ bitflags! {
         const FUSED_FMA = 1 << 3;
         /// Probed: arithmetic keeps denormals.
         const DENORMALS = 1 << 4;
-        /// Probed: `FDiv` is correctly rounded over its whole range.
+        /// Probed: `FDiv` with `NoContraction` is correctly rounded over its whole range.
         const EXACT_DIVIDE = 1 << 5;
         /// Probed: `Sqrt` is correctly rounded over its whole range.
         const EXACT_SQRT = 1 << 6;
+        /// Probed: `FDiv` without `NoContraction` is within 2 ulp over the whole range of float.
+        const CLOSE_DIVIDE = 1 << 7;
+        /// Probed: `Sqrt` is within 2 ulp over its whole range.
+        const CLOSE_SQRT = 1 << 8;
     }
 }
 
@@ -70,6 +74,8 @@ bitflags! {
         const UNROUNDED_FILTER = 1 << 4;
         /// The linear filter takes a signed normalised byte of -128 for less than -1.
         const UNCLAMPED_FILTER = 1 << 5;
+        /// Where denormals are flushed, `FMin` and `FMax` take two of them as equal, and may return the wrong one.
+        const UNFLUSHED_MINIMUM = 1 << 6;
     }
 }
 

@@ -1,13 +1,19 @@
 //! Replaces the arithmetic that Vulkan lacks or leaves undefined.
 
-use scoria_interface::Faults;
+use scoria_interface::{Faults, FloatTraits};
 use scoria_ir::{Alu, Body, Builder, Op, Type, Value};
 
 use crate::Kernel;
 use crate::build::bits::regroup;
 
 pub fn run(body: &mut Body, kernel: &mut Kernel) {
-    let misrounds_doubles = kernel.context.target.faults.contains(Faults::DOUBLE_ROUNDING);
+    let target = kernel.context.target;
+    let misrounds_doubles = target.faults.contains(Faults::DOUBLE_ROUNDING);
+    let passes_denormals = |ty: Type| {
+        let widths = [(Type::F16, target.half), (Type::F32, target.float), (Type::F64, target.double)];
+        let flushes = widths.iter().any(|(width, traits)| *width == ty && !traits.contains(FloatTraits::DENORMALS));
+        flushes && target.faults.contains(Faults::UNFLUSHED_MINIMUM)
+    };
     body.rewrite(|builder, value| {
         let Op::Alu(alu, _) = builder.body[value].op else { return None };
         let (ty, args) = (builder.ty(value), builder.body[value].args.clone());
@@ -17,6 +23,10 @@ pub fn run(body: &mut Body, kernel: &mut Kernel) {
                 let quotient = builder.alu(Alu::SDiv, &args);
                 let multiple = builder.alu(Alu::Mul, &[quotient, args[1]]);
                 Some(builder.alu(Alu::Sub, &[args[0], multiple]))
+            }
+            Alu::FMin | Alu::FMax if passes_denormals(ty) => {
+                let chosen = builder.alu(alu, &args);
+                Some(zero_if_zero(builder, chosen, chosen))
             }
             Alu::Trunc if misrounds_doubles && ty == Type::F64 => {
                 let zero = builder.float(ty, 0.0);
@@ -54,9 +64,16 @@ fn round_double(builder: &mut Builder<'_>, x: Value) -> Value {
     let is_negative = builder.alu(Alu::FLt, &[x, zero]);
     let signed = builder.select(is_negative, negated, rounded);
     let is_small = builder.alu(Alu::FLt, &[magnitude, limit]);
-    let is_not_zero = builder.alu(Alu::FLt, &[zero, magnitude]);
-    let has_fraction = builder.alu(Alu::And, &[is_small, is_not_zero]);
-    builder.select(has_fraction, signed, x)
+    let result = builder.select(is_small, signed, x);
+    zero_if_zero(builder, result, x)
+}
+
+/// `value`, or a true zero with the sign of `sign` if it compares as zero. `sign` is then finite.
+fn zero_if_zero(builder: &mut Builder<'_>, value: Value, sign: Value) -> Value {
+    let zero = builder.float(builder.ty(value), 0.0);
+    let is_zero = builder.alu(Alu::FEq, &[value, zero]);
+    let signed_zero = builder.alu(Alu::FMul, &[sign, zero]);
+    builder.select(is_zero, signed_zero, value)
 }
 
 /// Vulkan counts bits only in words. The result is one.

@@ -5,22 +5,26 @@
 
 #define PRIMITIVE __attribute__((overloadable))
 
-// The device's own instructions, with Vulkan's precision, and what a probe has found out about them.
-#define PRIMITIVES(T)                    \
-    PRIMITIVE T __op_ceil(T x);          \
-    PRIMITIVE T __op_divide(T x, T y);   \
-    PRIMITIVE T __op_fabs(T x);          \
-    PRIMITIVE T __op_floor(T x);         \
-    PRIMITIVE T __op_fma(T a, T b, T c); \
-    PRIMITIVE T __op_fmax(T x, T y);     \
-    PRIMITIVE T __op_fmin(T x, T y);     \
-    PRIMITIVE T __op_round_even(T x);    \
-    PRIMITIVE T __op_rsqrt(T x);         \
-    PRIMITIVE T __op_sqrt(T x);          \
-    PRIMITIVE T __op_trunc(T x);         \
-    PRIMITIVE bool __denormals(T x);     \
-    PRIMITIVE bool __exact_divide(T x);  \
-    PRIMITIVE bool __exact_sqrt(T x);    \
+// The device's own instructions, with Vulkan's precision, and what a probe has found out about them. Only
+// the careful division can be exact.
+#define PRIMITIVES(T)                          \
+    PRIMITIVE T __op_careful_divide(T x, T y); \
+    PRIMITIVE T __op_ceil(T x);                \
+    PRIMITIVE T __op_divide(T x, T y);         \
+    PRIMITIVE T __op_fabs(T x);                \
+    PRIMITIVE T __op_floor(T x);               \
+    PRIMITIVE T __op_fma(T a, T b, T c);       \
+    PRIMITIVE T __op_fmax(T x, T y);           \
+    PRIMITIVE T __op_fmin(T x, T y);           \
+    PRIMITIVE T __op_round_even(T x);          \
+    PRIMITIVE T __op_rsqrt(T x);               \
+    PRIMITIVE T __op_sqrt(T x);                \
+    PRIMITIVE T __op_trunc(T x);               \
+    PRIMITIVE bool __close_divide(T x);        \
+    PRIMITIVE bool __close_sqrt(T x);          \
+    PRIMITIVE bool __denormals(T x);           \
+    PRIMITIVE bool __exact_divide(T x);        \
+    PRIMITIVE bool __exact_sqrt(T x);          \
     PRIMITIVE bool __fused_fma(T x);
 PRIMITIVES(half)
 PRIMITIVES(float)
@@ -31,6 +35,8 @@ PRIMITIVE float __op_exp2(float x);
 PRIMITIVE float __op_log2(float x);
 PRIMITIVE float __op_sin(float x);
 
+#define __has_close_divide(T) __close_divide((T)0)
+#define __has_close_sqrt(T) __close_sqrt((T)0)
 #define __has_denormals(T) __denormals((T)0)
 #define __has_exact_divide(T) __exact_divide((T)0)
 #define __has_exact_sqrt(T) __exact_sqrt((T)0)

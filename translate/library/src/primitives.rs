@@ -6,7 +6,8 @@ use scoria_signatures::parse_link_name;
 
 use crate::{compiled, generate};
 
-const INSTRUCTIONS: [(&str, Alu); 15] = [
+const INSTRUCTIONS: [(&str, Alu); 16] = [
+    ("__op_careful_divide", Alu::FDiv),
     ("__op_ceil", Alu::Ceil),
     ("__op_cos", Alu::Cos),
     ("__op_divide", Alu::FDiv),
@@ -24,7 +25,9 @@ const INSTRUCTIONS: [(&str, Alu); 15] = [
     ("__op_trunc", Alu::Trunc),
 ];
 
-const TRAITS: [(&str, FloatTraits); 4] = [
+const TRAITS: [(&str, FloatTraits); 6] = [
+    ("__close_divide", FloatTraits::CLOSE_DIVIDE),
+    ("__close_sqrt", FloatTraits::CLOSE_SQRT),
     ("__denormals", FloatTraits::DENORMALS),
     ("__exact_divide", FloatTraits::EXACT_DIVIDE),
     ("__exact_sqrt", FloatTraits::EXACT_SQRT),
@@ -43,7 +46,12 @@ pub(crate) fn lower(body: &mut Body, options: &Options, target: &Target) {
         let link_name = compiled::function(callee).name;
         let name = link_name.split_once('(')?.0;
         if let Some(alu) = generate::find(&INSTRUCTIONS, name) {
-            let flags = if alu == Alu::FDiv { Flags::APPROXIMATE } else { Flags::empty() };
+            let flags = match name {
+                "__op_careful_divide" => Flags::APPROXIMATE,
+                // A driver may answer a division that it must not rearrange with a slow, exact one.
+                "__op_divide" => Flags::APPROXIMATE | Flags::REASSOCIATE,
+                _ => Flags::empty(),
+            };
             return Some(builder.alu_with(alu, flags, &builder.body[value].args.clone()));
         }
         let holds = match generate::find(&SWITCHES, name) {

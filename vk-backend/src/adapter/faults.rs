@@ -20,16 +20,19 @@ bitflags! {
         const UNCLAMPED_FILTER = 1 << 5;
         /// A copy of several layers from one array image to another gives wrong texels.
         const LAYERED_COPIES = 1 << 6;
+        /// Where denormals are flushed, `FMin` and `FMax` take two of them as equal, and may return the wrong one.
+        const UNFLUSHED_MINIMUM = 1 << 7;
     }
 }
 
 /// Each fault, its driver, and the first release that is known to be without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 7] = [
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 8] = [
     (Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0]),
     (Faults::LOST_LOOP_RESULTS, vk::DriverId::MESA_LLVMPIPE, [26, 2]),
     (Faults::COARSE_BYTE_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::DOUBLE_ROUNDING, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::UNROUNDED_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
+    (Faults::UNFLUSHED_MINIMUM, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::UNCLAMPED_FILTER, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
     (Faults::LAYERED_COPIES, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
 ];

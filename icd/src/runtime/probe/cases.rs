@@ -3,8 +3,8 @@
 use half::f16;
 use scoria_translate::FloatTraits;
 
-/// The values in a case: three operands and five results, as in `probe.cl`.
-const CASE_LENGTH: usize = 8;
+/// The values in a case: three operands and six results, as in `probe.cl`.
+const CASE_LENGTH: usize = 9;
 
 /// The first cases have moderate operands, the next have operands from the whole range, and the last has a denormal.
 const MODERATE_CASES: usize = 256;
@@ -55,7 +55,8 @@ impl Width {
                 _ => [(); 2].map(|()| (self.decode)(random.u64(range.clone()))),
             };
             // Only a fused operation sees what rounding took from the product.
-            [a, b, -(a * b), 0.0, 0.0, 0.0, 0.0, 0.0]
+            let c = if index + 1 == CASE_COUNT { 0.0 } else { -(a * b) };
+            [a, b, c, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
         };
         let values = (0..CASE_COUNT).flat_map(case);
         values.flat_map(|value| (self.encode)(value).to_le_bytes().into_iter().take(self.bytes)).collect()
@@ -70,16 +71,25 @@ impl Width {
         if !moderate.iter().all(|&[a, b, _, sum, ..]| (sum / (a + b) - 1.0).abs() < 0.01) {
             return None;
         }
-        let keeps_denormals = denormal[4] == (self.decode)(6);
+        // A driver may keep them in a product that it must not contract, and flush them everywhere else.
+        let &[.., product, fma, _, root, _] = denormal;
+        let keeps_denormals = [product, fma] == [(self.decode)(6); 2] && root > 0.0;
         let least_normal = (self.decode)(1 << self.fraction_bits);
         let is_rounded = |result: f64, exact: f64| {
             result == self.round(exact) || (!keeps_denormals && result == 0.0 && exact < least_normal)
         };
+        let is_close = |result: f64, exact: f64| {
+            let nearest = (self.encode)(exact);
+            let ulp = (self.decode)(nearest) - (self.decode)(nearest.max(1) - 1);
+            is_rounded(result, exact) || (ulp.is_finite() && (result - exact).abs() <= 2.0 * ulp)
+        };
         let findings = [
             (FloatTraits::DENORMALS, keeps_denormals),
             (FloatTraits::FUSED_FMA, moderate.iter().all(|&[a, b, c, _, _, fma, ..]| fma == a.mul_add(b, c))),
-            (FloatTraits::EXACT_DIVIDE, normal.iter().all(|&[a, b, .., quotient, _]| is_rounded(quotient, a / b))),
-            (FloatTraits::EXACT_SQRT, normal.iter().all(|&[a, .., root]| is_rounded(root, a.sqrt()))),
+            (FloatTraits::EXACT_DIVIDE, normal.iter().all(|&[a, b, .., quotient, _, _]| is_rounded(quotient, a / b))),
+            (FloatTraits::EXACT_SQRT, normal.iter().all(|&[a, .., root, _]| is_rounded(root, a.sqrt()))),
+            (FloatTraits::CLOSE_DIVIDE, normal.iter().all(|&[a, b, .., quotient]| is_close(quotient, a / b))),
+            (FloatTraits::CLOSE_SQRT, normal.iter().all(|&[a, .., root, _]| is_close(root, a.sqrt()))),
         ];
         Some(findings.into_iter().filter_map(|(found, holds)| holds.then_some(found)).collect())
     }
@@ -89,7 +99,7 @@ impl Width {
 mod tests {
     use super::*;
 
-    fn judge_floats(device: impl Fn(f32, f32, f32) -> [f32; 5]) -> Option<FloatTraits> {
+    fn judge_floats(device: impl Fn(f32, f32, f32) -> [f32; 6]) -> Option<FloatTraits> {
         let mut values: Vec<_> = FLOAT.cases().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
         for case in values.chunks_mut(CASE_LENGTH) {
             let results = device(case[0], case[1], case[2]);
@@ -100,19 +110,21 @@ mod tests {
 
     #[test]
     fn ieee_arithmetic_has_every_trait() {
-        let traits = judge_floats(|a, b, c| [a + b, a * b, a.mul_add(b, c), a / b, a.sqrt()]);
+        let traits = judge_floats(|a, b, c| [a + b, a * b, a.mul_add(b, c), a / b, a.sqrt(), a / b]);
         assert_eq!(traits, Some(super::super::PROBED));
     }
 
     #[test]
     fn shortcuts_are_found() {
         let flush = |value: f32| if value.is_subnormal() { 0.0 } else { value };
-        let traits = judge_floats(|a, b, c| [a + b, flush(a * b), a * b + c, a * b.recip(), a.sqrt()]);
-        assert_eq!(traits, Some(FloatTraits::EXACT_SQRT));
+        let traits = judge_floats(|a, b, c| {
+            [a + b, a * b, flush(a * b + c), a * b.recip(), a.sqrt().next_up(), a * flush(b.recip())]
+        });
+        assert_eq!(traits, Some(FloatTraits::CLOSE_SQRT));
     }
 
     #[test]
     fn a_kernel_that_did_not_run_says_nothing() {
-        assert_eq!(judge_floats(|_, _, _| [0.0; 5]), None);
+        assert_eq!(judge_floats(|_, _, _| [0.0; 6]), None);
     }
 }

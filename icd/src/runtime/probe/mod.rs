@@ -1,5 +1,5 @@
-//! Finds out what Vulkan cannot be asked: whether `fma` is fused, denormals are kept, and division and square root are
-//! correctly rounded. The answers are kept on disk, so a device is probed once.
+//! Finds out what Vulkan cannot be asked: whether `fma` is fused, denormals are kept, and how exact division and
+//! square root are. The answers are kept on disk, so a device is probed once.
 
 mod cases;
 
@@ -13,50 +13,60 @@ use super::Device;
 use super::host_memory::HostMemory;
 use crate::cache::Entry;
 use crate::error::{Result, contain_panic};
+use crate::settings;
 use cases::{CASE_COUNT, Width};
 
 const SOURCE: &[u8] = include_bytes!("probe.cl");
 const GROUP_SIZE: [u32; 3] = [64, 1, 1];
 
-const PROBED: FloatTraits = FloatTraits::FUSED_FMA
-    .union(FloatTraits::DENORMALS)
-    .union(FloatTraits::EXACT_DIVIDE)
-    .union(FloatTraits::EXACT_SQRT);
+const PROBED: FloatTraits = FloatTraits::FUSED_FMA.union(FloatTraits::DENORMALS).union(DIVIDE_AND_SQRT);
+
+const DIVIDE_AND_SQRT: FloatTraits = FloatTraits::EXACT_DIVIDE
+    .union(FloatTraits::EXACT_SQRT)
+    .union(FloatTraits::CLOSE_DIVIDE)
+    .union(FloatTraits::CLOSE_SQRT);
 
 /// `declared` with the traits that the device shows. If the probe fails, it has none of them, which costs only speed.
 pub fn refine(device: &Device, declared: &Target) -> Target {
-    let entry = Entry::new("probe", (device.driver_identity(), declared, SOURCE));
-    if let Some(traits) = entry.as_ref().and_then(|entry| entry.read()?.try_into().ok()) {
-        return with_traits(declared, traits);
-    }
-    let traits = contain_panic(|| probe_all(device, declared));
-    match (&traits, entry) {
-        (Err(error), _) => log!("the probe of {} failed: {error}", device.description().name),
-        (Ok(traits), Some(entry)) => entry.write(traits),
-        (Ok(_), None) => {}
-    }
-    with_traits(declared, traits.unwrap_or_default())
+    let distrusted = if settings::get().emulate_divide_sqrt { DIVIDE_AND_SQRT } else { FloatTraits::empty() };
+    let findings = findings(device, declared).map(|bits| FloatTraits::from_bits_truncate(bits) - distrusted);
+    let [half, float, double] = findings;
+    log!("{} has half {half:?}, float {float:?} and double {double:?}", device.description().name);
+    with_traits(declared, findings)
 }
 
 /// The bits of the probed traits of `half`, `float` and `double`.
-type Findings = [u8; 3];
+type Findings = [u32; 3];
 
-fn with_traits(declared: &Target, findings: Findings) -> Target {
-    let [half, float, double] = findings.map(|bits| FloatTraits::from_bits_truncate(bits.into()) & PROBED);
+fn findings(device: &Device, declared: &Target) -> Findings {
+    let entry = Entry::new("probe", (device.driver_identity(), declared, SOURCE));
+    if let Some(findings) = entry.as_ref().and_then(|entry| postcard::from_bytes(&entry.read()?).ok()) {
+        return findings;
+    }
+    let findings = contain_panic(|| probe_all(device, declared));
+    match (&findings, entry) {
+        (Err(error), _) => log!("the probe of {} failed: {error}", device.description().name),
+        (Ok(findings), Some(entry)) => entry.write(&postcard::to_stdvec(findings).unwrap_or_default()),
+        (Ok(_), None) => {}
+    }
+    findings.unwrap_or_default()
+}
+
+fn with_traits(declared: &Target, [half, float, double]: [FloatTraits; 3]) -> Target {
     let (half, float, double) = (declared.half | half, declared.float | float, declared.double | double);
     Target { half, float, double, ..declared.clone() }
 }
 
 fn probe_all(device: &Device, declared: &Target) -> Result<Findings> {
     // Told that the device has every trait, the compiler emits the bare Vulkan instructions.
-    let trusting = with_traits(declared, [u8::MAX; 3]);
+    let trusting = with_traits(declared, [PROBED; 3]);
     let widths =
         [(cases::HALF, Features::FLOAT16), (cases::FLOAT, Features::empty()), (cases::DOUBLE, Features::FLOAT64)];
     let mut findings = Findings::default();
     for ((width, needs), bits) in widths.iter().zip(&mut findings) {
         if declared.has(*needs) {
             let traits = width.judge(&run(device, &build(width, &trusting)?, &width.cases())?);
-            *bits = traits.ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "{} sums are wrong", width.name))?.bits() as u8;
+            *bits = traits.ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "{} sums are wrong", width.name))?.bits();
         }
     }
     Ok(findings)

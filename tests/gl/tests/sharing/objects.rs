@@ -194,8 +194,9 @@ fn one_driver_for_both_apis_keeps_colour_on_the_gpu() {
             every_target_and_level(session);
             every_format(session);
             renderbuffers(session);
-            if session.cl.device.info(CL_DEVICE_TYPE) == Ok(CL_DEVICE_TYPE_CPU) {
-                return println!("buffers skipped: llvmpipe cannot import them");
+            let imported = Memory::from_gl_buffer(&session.cl.context, 0, session.buffer(&[0]).0.get());
+            if imported.is_err() && session.cl.device.info(CL_DEVICE_TYPE) == Ok(CL_DEVICE_TYPE_CPU) {
+                return println!("buffers skipped: this llvmpipe cannot import them");
             }
             a_kernel_changes_part_of_a_buffer(session);
             a_buffer_texture_views_a_range(session);

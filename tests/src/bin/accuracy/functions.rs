@@ -130,6 +130,7 @@ pub static FUNCTIONS: &[Function] = &[
     rounded("x + y", Two).by(Mpfr("add")).written("x + y"),
     rounded("x * y", Two).by(Mpfr("mul")).written("x * y"),
     within("x / y", Two, [2.5, ROUNDED, 1.0]).by(Mpfr("div")).written("x / y"),
+    within("x / 3", One, [2.5, ROUNDED, 1.0]).by(Host(|x, _, _| x / 3.0)).written("x / 3"),
     rounded_on_request("x / y, on request", Two).by(Mpfr("div")).written("x / y"),
     ulps("acos", One, 4, 2),
     ulps("acosh", One, 4, 2),

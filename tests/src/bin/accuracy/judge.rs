@@ -43,8 +43,6 @@ impl Judge<'_> {
         let flushed = |zero| {
             let mut input = input;
             input.reals[place] = zero;
-            // It may also pass such an operand on as it is.
-            let result = if self.format.is_denormal(result) { 0.0 } else { result };
             let error = |result| self.error(input, result, place + 1);
             if result == 0.0 { error(0.0).min(error(-0.0)) } else { error(result) }
         };

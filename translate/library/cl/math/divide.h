@@ -1,27 +1,40 @@
 // Division: what `/` becomes, and the cheaper forms that the other functions use.
 
+// Triples the bits that are right in `r`, a guess at 1 / y.
+static real refined_reciprocal(real y, real r) {
+    real error = multiply_add(-y, r, 1);
+    return multiply_add(r, multiply_add(error, error, error), r);
+}
+
 // 1 / y for a y of moderate size, within 2.5 ulp. Vulkan promises double no more than the precision of float.
 static real reciprocal(real y) {
-    real r = __op_divide((real)1, y);
 #ifdef REAL_IS_DOUBLE
-    if (!__has_exact_divide(real)) {
-        real error = multiply_add(-y, r, 1);
-        r = multiply_add(r, multiply_add(error, error, error), r);
-    }
+    return __has_exact_divide(real) ? __op_careful_divide((real)1, y) : refined_reciprocal(y, __op_divide((real)1, y));
+#else
+    return __op_divide((real)1, y);
 #endif
-    return r;
 }
 
 // x / y for a y of moderate size, within about 1 ulp.
 static real quotient(real x, real y) {
-    if (__has_exact_divide(real)) return __op_divide(x, y);
+    if (BY_TYPE(false, __has_exact_divide(real))) return __op_careful_divide(x, y);
     real r = reciprocal(y);
     real q = BY_TYPE(__op_divide(x, y), x * r);
     return multiply_add(multiply_add(-q, y, x), r, q);
 }
 
 static real correctly_rounded_divide(real x, real y) {
-    if (__has_exact_divide(real)) return __op_divide(x, y);
+    if (__has_exact_divide(real)) return __op_careful_divide(x, y);
+#ifdef REAL_IS_DOUBLE
+    if (is_tame(high_bits(x) & INT_MAX) & is_tame(high_bits(y) & INT_MAX)) {
+        int fraction = high_bits(y) & 0xfffff, one = BIAS << 20;
+        int guess = widened(__op_divide(1.0f, narrowed(fraction | one))) + one;
+        // Subtracting the sign bit flips it, as adding it would.
+        guess = as_int((uint)guess - (uint)(high_bits(y) - fraction));
+        real estimate = x * refined_reciprocal(y, from_high_bits(guess)), result;
+        if (round_correction(estimate, fused(-estimate, y, x), guess, &result)) return result;
+    }
+#endif
     int sign = high_bits(x) ^ high_bits(y);
     if (!(is_ordinary(x) & is_ordinary(y))) {
         real dividend = is_zero(x) ? 0 : fabs(x);
@@ -56,7 +69,7 @@ static real wide_quotient(real x, real y) { return correctly_rounded_divide(x, y
 static real divisor_scale(real y) { return fabs(y) > 0x1p126f ? 0x1p-2f : is_denormal(y) ? 0x1p24f : 1; }
 
 static real bounded_divide(real x, real y) {
-    if (__has_exact_divide(real)) return __op_divide(x, y);
+    if (__has_close_divide(real)) return __op_divide(x, y);
     return __op_divide(x * divisor_scale(y), y * divisor_scale(y));
 }
 
@@ -67,7 +80,6 @@ BUILT_IN real __divide(real x, real y) {
 
 // Like `quotient`, for any ordinary y and an x that is no larger.
 static real wide_quotient(real x, real y) {
-    if (__has_exact_divide(real)) return __op_divide(x, y);
     real factor = fabs(y) > VAST ? 0x1p-32f : fabs(y) < 0x1p-30f ? 0x1p64f : 1;
     return quotient(x * factor, y * factor);
 }

@@ -38,6 +38,9 @@ static bool is_zero(real x) { return __has_denormals(real) ? x == 0 : __op_fabs(
 static bool is_finite(real x) { return __op_fabs(x) < INFINITE; }
 static bool is_denormal(real x) { return __has_denormals(real) && __op_fabs(x) < SMALLEST_NORMAL; }
 
+// A device that flushes may keep a denormal in some instructions, so a result that took one for zero must not pass it on.
+static real flushed(real x) { return !__has_denormals(real) && is_zero(x) ? flip_sign(0, high_bits(x)) : x; }
+
 // Not zero, infinite or NaN.
 static bool is_ordinary(real x) { return !is_zero(x) & is_finite(x); }
 

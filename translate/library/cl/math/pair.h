@@ -65,5 +65,25 @@ static real scale_pair(Pair x, int n) {
         real dropped = x.high - scale(result, -n);
         if (fabs(dropped) == 0.5f * step && dropped * x.low > 0) result += copysign(as_real((word)1), dropped);
     }
-    return result;
+    return flushed(result);
 }
+
+#ifdef REAL_IS_DOUBLE
+
+// A first guess for double comes from float by way of the high word, since GPUs convert slowly. Both ways keep 20 bits.
+#define EXPONENT_GAP ((1023 - 127) << 20)
+static float narrowed(int high) { return as_float((high - EXPONENT_GAP) << 3); }
+static int widened(float x) { return (as_int(x) >> 3) + EXPONENT_GAP; }
+static real from_high_bits(int high) { return with_high_bits(0, high); }
+
+// Positive, and so near one that nothing overflows or underflows when two such numbers are divided.
+static bool is_tame(int high) { return (uint)high - ((BIAS - 400) << 20) < (800 << 20); }
+
+// Rounds estimate + residual slope, given the high bits of a slope that is right to 18 bits. It fails about once in
+// 2^15 times, when those are too few to tell.
+static bool round_correction(real estimate, real residual, int slope, private real *result) {
+    *result = multiply_add(residual, from_high_bits(slope + 16), estimate);
+    return low_bits(*result) == low_bits(multiply_add(residual, from_high_bits(slope - 16), estimate));
+}
+
+#endif

@@ -26,7 +26,7 @@ static Division divide_significands(real a, real b, int shift) {
 }
 
 // The remainder where there is nothing to divide: x is zero or much the smaller, or an operand is not finite.
-static real undivided(real x, real y) { return (is_finite(x) & !is_zero(y) & (y == y)) ? x : NOT_A_NUMBER; }
+static real undivided(real x, real y) { return (is_finite(x) & !is_zero(y) & (y == y)) ? flushed(x) : NOT_A_NUMBER; }
 
 // `remainder` is in units of 2^exponent, and may have lost many leading bits.
 static real restore_remainder(real remainder, int exponent, real x) {

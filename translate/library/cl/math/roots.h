@@ -1,12 +1,17 @@
 // Square and cube roots.
 
+// value / sqrt(1 - error), which triples the bits that are right in a guess at a root or at its inverse.
+static real refined_by_root(real value, real error) {
+    return multiply_add(value * error, multiply_add(error, 0.375f, 0.5f), value);
+}
+
 // 1 / sqrt(x) for a normal x, within 2 ulp. Zero, infinity and negative numbers give what IEEE 754 says.
 static real inverse_root(real x) {
     real r = __op_rsqrt(x);
 #ifdef REAL_IS_DOUBLE
-    // One step of third order takes the precision of float, which is all that Vulkan promises, to that of double.
+    // Vulkan promises double no more than the precision of float.
     real error = multiply_add(-(x * r), r, 1);
-    r = error == error ? multiply_add(r * error, multiply_add(error, 0.375f, 0.5f), r) : r;
+    r = error == error ? refined_by_root(r, error) : r;
 #endif
     return r;
 }
@@ -22,6 +27,15 @@ static real root(real x) {
 
 static real correctly_rounded_root(real x) {
     if (__has_exact_sqrt(real)) return __op_sqrt(x);
+#ifdef REAL_IS_DOUBLE
+    if (is_tame(high_bits(x))) {
+        int exponent = (high_bits(x) - (BIAS << 20)) & ~0x1fffff;
+        int guess = widened(__op_rsqrt(narrowed(high_bits(x) - exponent))) - (exponent >> 1);
+        real estimate = x * from_high_bits(guess), result;
+        estimate = refined_by_root(estimate, multiply_add(-estimate, from_high_bits(guess), 1));
+        if (round_correction(estimate, fused(-estimate, estimate, x), guess - (1 << 20), &result)) return result;
+    }
+#endif
     if (!(is_ordinary(x) & (x > 0))) return is_zero(x) ? copysign((real)0, x) : x > 0 ? x : NOT_A_NUMBER;
 
     Parts parts = split(x);
@@ -39,8 +53,8 @@ static real correctly_rounded_root(real x) {
 
 BUILT_IN real sqrt(real x) {
     if (BY_TYPE(__correctly_rounded_divide_sqrt(), true) || __has_exact_sqrt(real)) return correctly_rounded_root(x);
-    if (__relaxed_math()) return __op_sqrt(x);
-    return root(x * (is_denormal(x) ? 0x1p60f : 1)) * (is_denormal(x) ? 0x1p-30f : 1);
+    if (__relaxed_math() || (__has_close_sqrt(real) && !__has_denormals(real))) return __op_sqrt(x);
+    return root(flushed(x) * (is_denormal(x) ? 0x1p60f : 1)) * (is_denormal(x) ? 0x1p-30f : 1);
 }
 
 BUILT_IN real rsqrt(real x) {
@@ -61,14 +75,17 @@ BUILT_IN real cbrt(real x) {
 #ifdef REAL_IS_DOUBLE
     y = multiply_add(multiply_add(y * y, y, -m), slope, y);
 #endif
-    return is_ordinary(x) ? flip_sign(add_exponent(y, third), high_bits(x)) : x + x;
+    return is_ordinary(x) ? flip_sign(add_exponent(y, third), high_bits(x)) : flushed(x);
 }
 
 BUILT_IN real hypot(real x, real y) {
     real larger = fmax(fabs(x), fabs(y));
+    bool on_axis = is_zero(x) | is_zero(y);
+    real along_axis = fabs(flushed(x)) + fabs(flushed(y));
     bool huge = larger > BY_TYPE(0x1p50f, 0x1p450), tiny = larger < BY_TYPE(0x1p-50f, 0x1p-450);
     int exponent = huge ? BY_TYPE(70, 600) : tiny ? BY_TYPE(-100, -700) : 0;
     x *= power_of_two(-exponent);
     y *= power_of_two(-exponent);
-    return larger == INFINITE ? INFINITE : root(multiply_add(x, x, y * y)) * power_of_two(exponent);
+    real length = on_axis ? along_axis : root(multiply_add(x, x, y * y)) * power_of_two(exponent);
+    return larger == INFINITE ? INFINITE : length;
 }

@@ -38,7 +38,7 @@ impl Simplifier<'_> {
                 let is_usable = ty.float_value(bits).is_normal() && !is_denormal(ty, bits);
                 let reciprocal = self.like(a, bits);
                 // Contracting the product would skip a rounding that the quotient had.
-                (is_usable && (is_exact || flags.contains(Flags::APPROXIMATE)))
+                (is_usable && (is_exact || flags.contains(Flags::APPROXIMATE | Flags::REASSOCIATE)))
                     .then(|| self.alu_with(FMul, flags - Flags::CONTRACT, [a, reciprocal]))
             }
             (Fma, [_, Some(1.0), _], _) => Some(self.alu_with(FAdd, flags - Flags::CONTRACT, [a, args[2]])),

@@ -1,5 +1,7 @@
 //! Runs the same work on two OpenCL platforms in turn, checks the results, and reports how their speeds compare.
 
+#[cfg(feature = "by-hand")]
+mod by_hand;
 mod chart;
 mod cold;
 mod kernels;
@@ -76,7 +78,7 @@ fn compare(arguments: &Arguments) -> Result<()> {
         }
     };
     for &(name, make) in kernels::ALL {
-        record(name, Group::Kernel, &mut || time_kernel(&sides, &make(size), size));
+        record(name, Group::Kernel, &mut || time_kernel(&sides, name, &make(size), size));
     }
     for &(name, prepare) in runtime::ALL {
         record(name, Group::Runtime, &mut || {
@@ -108,7 +110,8 @@ fn medians(rounds: usize, mut trial: impl FnMut(usize) -> Result<Duration>) -> R
     Ok(samples.map(|mut samples| *samples.select_nth_unstable(rounds / 2).1))
 }
 
-fn time_kernel(sides: &[Side; 2], workload: &Workload, size: Size) -> Result<[Duration; 2]> {
+#[cfg_attr(not(feature = "by-hand"), expect(unused_variables, reason = "the name finds a shader"))]
+fn time_kernel(sides: &[Side; 2], name: &str, workload: &Workload, size: Size) -> Result<[Duration; 2]> {
     let start = |side| -> Result<(Loaded<'_>, Vec<u8>)> {
         let loaded = Loaded::new(side, workload, &Side::build(side, workload.source)?)?;
         loaded.run(1)?;
@@ -121,5 +124,9 @@ fn time_kernel(sides: &[Side; 2], workload: &Workload, size: Size) -> Result<[Du
     let loaded = [first, second];
     let once = loaded[0].run(1)?.max(loaded[1].run(1)?);
     let repeats = size.pick(1, ROUND.div_duration_f64(once).ceil() as usize) as u32;
+    #[cfg(feature = "by-hand")]
+    if let Some(time) = by_hand::measure(name, workload, &sides[0].title(), repeats)? {
+        println!("{:28} {time:>10.2?}", format!("{name}, in Vulkan"));
+    }
     medians(size.pick(1, 7), |index| Ok(loaded[index].run(repeats)? / repeats))
 }

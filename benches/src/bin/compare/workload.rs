@@ -61,7 +61,7 @@ pub enum Argument {
 pub struct Launch {
     kernel: &'static str,
     grid: Grid,
-    arguments: Vec<Argument>,
+    pub arguments: Vec<Argument>,
 }
 
 impl Launch {

@@ -33,4 +33,4 @@ pub use memory::{BUFFER_ALIGNMENT, Buffer, ForeignMemory, MemoryHandle, Placemen
 pub use pipeline::{DescriptorKind, Pipeline, PipelineDescription};
 pub use sampler::{Addressing, Border, Sampler, SamplerDescription};
 pub use semaphore::{Semaphore, SemaphoreHandle};
-pub use stream::{Access, Descriptor, Dispatch, Point, Recorder, Shared, Stream};
+pub use stream::{Access, Capture, Descriptor, Dispatch, Point, Recorder, Recording, Shared, Stream};

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::device::{Owned, RawDevice};
-use crate::stream::{Batch, RetireThread};
+use crate::stream::{BatchPool, RetireThread};
 use crate::{Features, Result};
 
 pub(crate) struct Queue {
@@ -20,9 +20,7 @@ pub(crate) struct Queue {
     timeline: Option<Owned<vk::Semaphore>>,
     /// The last submission that was seen to finish.
     finished: AtomicU64,
-    /// Retired batches, ready to record into.
-    #[expect(clippy::vec_box, reason = "batches move between lists")]
-    pub spare_batches: Mutex<Vec<Box<Batch>>>,
+    pub batches: BatchPool,
     pub retire_thread: RetireThread,
 }
 
@@ -55,7 +53,7 @@ impl Queue {
             submissions: Mutex::new((handle, 0)),
             timeline: timeline.transpose()?,
             finished: AtomicU64::new(0),
-            spare_batches: Mutex::default(),
+            batches: BatchPool::default(),
             retire_thread: RetireThread::default(),
         })
     }

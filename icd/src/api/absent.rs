@@ -2,8 +2,6 @@
 
 use super::prelude::*;
 
-pub const SVM: &str = "shared virtual memory";
-
 fn refuse<T: Object, R>(handle: Handle<T>, feature: &str) -> Result<R> {
     handle.get()?;
     Err(error!(CL_INVALID_OPERATION, "no device supports {feature}"))

@@ -27,16 +27,21 @@ pub fn create_with_properties(
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
     let context = context.get()?.clone();
-    let (properties, import) = external::memory_properties(&context, properties, flags)?;
+    let (properties, import) =
+        external::memory_properties(&context, properties, flags, &[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT])?;
     memory::check_flags(flags)?;
     let limit = context.devices.iter().map(|device| device.max_allocation()).max().unwrap_or(0);
     ensure!((1..=limit).contains(&(size as u64)), CL_INVALID_BUFFER_SIZE, "the size {size} is not from 1 to {limit}");
     let contents = memory::initial_contents(flags, pointer, size)?;
     let request = MemoryRequest { context, flags, size, properties, contents };
-    match import {
+    let buffer = match import {
         Some(import) => import.finish(request, None),
         None => Memory::new_buffer(request),
+    }?;
+    if buffer.tells_addresses() {
+        buffer.context.addresses.add_object(&buffer)?;
     }
+    Ok(buffer)
 }
 
 pub fn create(context: Handle<Context>, flags: cl_mem_flags, size: usize, pointer: *mut c_void) -> Result<Arc<Memory>> {

@@ -62,9 +62,7 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_NODE_MASK => answer.write::<cl_uint>(0),
         CL_DEVICE_REFERENCE_COUNT => answer.write::<cl_uint>(1),
         CL_DEVICE_EXTENSIONS => answer.string(device.extensions().join(" ")),
-        CL_DEVICE_EXTENSIONS_WITH_VERSION => {
-            answer.array(&platform::with_versions(device.extensions(), platform::EXTENSION_VERSION))
-        }
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => answer.array(&platform::with_versions(device.extensions())),
 
         CL_DEVICE_OPENCL_C_VERSION => answer.string("OpenCL C 1.2 Scoria"),
         CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => answer.write::<cl_version>(make_version(1, 2, 0)),
@@ -86,7 +84,8 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
             CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR,
         ),
         CL_DEVICE_OPENCL_C_FEATURES => {
-            answer.array(&platform::with_versions(device.language_features(), platform::NUMERIC_VERSION))
+            let features = device.language_features().iter().map(|name| name_version(name, platform::NUMERIC_VERSION));
+            answer.array(&features.collect::<Vec<_>>())
         }
         CL_DEVICE_AVAILABLE
         | CL_DEVICE_COMPILER_AVAILABLE
@@ -96,7 +95,9 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         | CL_DEVICE_ENDIAN_LITTLE
         | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => answer.flag(true),
         CL_DEVICE_EXECUTION_CAPABILITIES => answer.write::<cl_device_exec_capabilities>(CL_EXEC_KERNEL),
-        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => answer.write::<cl_command_queue_properties>(queue::HOST_PROPERTIES),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES | CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR => {
+            answer.write::<cl_command_queue_properties>(queue::HOST_PROPERTIES)
+        }
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => {
             answer.write::<usize>(description.timestamp_period.ceil().max(1.0) as usize)
         }
@@ -113,6 +114,7 @@ pub fn info(device: Handle<Device>, name: cl_device_info, answer: Answer) -> Res
         CL_DEVICE_ADDRESS_BITS => answer.write::<cl_uint>(64),
         CL_DEVICE_GLOBAL_MEM_SIZE => answer.write::<cl_ulong>(description.memory_bytes),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => answer.write::<cl_ulong>(device.max_allocation()),
+        CL_DEVICE_SVM_CAPABILITIES => answer.write::<cl_device_svm_capabilities>(device.svm_capabilities()),
         CL_DEVICE_HOST_UNIFIED_MEMORY => answer.flag(description.unified_memory),
         CL_DEVICE_MEM_BASE_ADDR_ALIGN => answer.write::<cl_uint>(8 * BUFFER_ALIGNMENT),
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => answer.write::<cl_uint>(BUFFER_ALIGNMENT),
@@ -194,7 +196,8 @@ fn absent_feature_info(name: cl_device_info, answer: Answer) -> Result<()> {
         CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
         | CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
-        | CL_DEVICE_SVM_CAPABILITIES => answer.write::<cl_bitfield>(0),
+        | CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR
+        | CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR => answer.write::<cl_bitfield>(0),
         CL_DEVICE_BUILT_IN_KERNELS => answer.string(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => answer.array::<cl_name_version>(&[]),
         CL_DEVICE_PARENT_DEVICE => answer.write(Handle::<Device>::of_optional(None)),

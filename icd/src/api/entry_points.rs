@@ -2,11 +2,12 @@
 
 use std::ffi::c_char;
 
-use super::external;
 use super::image::create::Descriptor;
 use super::prelude::*;
 use super::{absent, buffer, context, device, device_info, event, gl, image, kernel, launch, mapping, memory};
+use super::{command_buffer, external, svm};
 use super::{platform, program, program_build, queue, sampler, semaphore, sub_group, transfer};
+use crate::runtime::CommandBuffer;
 use crate::runtime::semaphore::Semaphore;
 
 type Pointer = *mut c_void;
@@ -184,21 +185,17 @@ entry_points! {
         clRetainDeviceEXT(Handle<Device>) -> status = device::retain_or_release;
         clReleaseDeviceEXT(Handle<Device>) -> status = device::retain_or_release;
 
-        clSVMAlloc(Handle<Context>, #skip(cl_svm_mem_flags, usize, cl_uint)) -> pointer = absent::object(absent::SVM);
-        clSVMFree(Handle<Context>, #skip(Pointer)) -> nothing = |_| Ok(());
-        clSetKernelArgSVMPointer(Handle<Kernel>, #skip(cl_uint, Pointer)) -> status = absent::feature(absent::SVM);
-        clSetKernelExecInfo(Handle<Kernel>, #skip(cl_uint, usize, Pointer)) -> status = absent::feature(absent::SVM);
-        clEnqueueSVMFree(Handle<Queue>, #skip(cl_uint, Pointer, Pointer, Pointer, cl_uint, Pointer, Pointer))
-            -> status = absent::feature(absent::SVM);
-        clEnqueueSVMMemcpy(Handle<Queue>, #skip(cl_bool, Pointer, Pointer, usize, cl_uint, Pointer, Pointer))
-            -> status = absent::feature(absent::SVM);
-        clEnqueueSVMMemFill(Handle<Queue>, #skip(Pointer, Pointer, usize, usize, cl_uint, Pointer, Pointer))
-            -> status = absent::feature(absent::SVM);
-        clEnqueueSVMMap(Handle<Queue>, #skip(cl_bool, cl_map_flags, Pointer, usize, cl_uint, Pointer, Pointer))
-            -> status = absent::feature(absent::SVM);
-        clEnqueueSVMUnmap(Handle<Queue>, #skip(Pointer, cl_uint, Pointer, Pointer)) -> status = absent::feature(absent::SVM);
-        clEnqueueSVMMigrateMem(Handle<Queue>, #skip(cl_uint, Pointer, Pointer, cl_mem_migration_flags, cl_uint, Pointer, Pointer))
-            -> status = absent::feature(absent::SVM);
+        clSVMAlloc(Handle<Context>, cl_svm_mem_flags, usize, cl_uint) -> pointer = svm::allocate;
+        clSVMFree(Handle<Context>, Pointer) -> nothing = svm::free;
+        clSetKernelArgSVMPointer(Handle<Kernel>, cl_uint, Pointer) -> status = svm::set_argument;
+        clSetKernelExecInfo(Handle<Kernel>, cl_uint, usize, In<u8>) -> status = svm::set_execution_info;
+        clEnqueueSVMFree(Handle<Queue>, [Pointer], #callback(FreeFunction), #order) -> status = svm::enqueue_free;
+        clEnqueueSVMMemcpy(Handle<Queue>, cl_bool, Pointer, Pointer, usize, #order) -> status = svm::copy;
+        clEnqueueSVMMemFill(Handle<Queue>, Pointer, In<u8>, usize, usize, #order) -> status = svm::fill;
+        clEnqueueSVMMap(Handle<Queue>, cl_bool, cl_map_flags, Pointer, usize, #order) -> status = svm::map;
+        clEnqueueSVMUnmap(Handle<Queue>, Pointer, #order) -> status = svm::unmap;
+        clEnqueueSVMMigrateMem(Handle<Queue>, [Pointer], In<usize>, cl_mem_migration_flags, #order)
+            -> status = svm::migrate;
 
         clGetGLContextInfoKHR(In<cl_context_properties>, cl_gl_context_info, #answer) -> status = gl::context_info;
         clCreateFromGLBuffer(Handle<Context>, cl_mem_flags, cl_uint) -> created = gl::buffer;
@@ -275,6 +272,30 @@ entry_points! {
             -> status = external::hand_over::<{ external::ACQUIRE }>;
         clEnqueueReleaseExternalMemObjectsKHR(Handle<Queue>, [Handle<Memory>], #order)
             -> status = external::hand_over::<{ external::RELEASE }>;
+        clSetKernelArgDevicePointerEXT(Handle<Kernel>, cl_uint, cl_ulong) -> status = svm::set_device_argument;
+
+        clCreateCommandBufferKHR([Handle<Queue>], In<cl_properties>) -> created = command_buffer::create;
+        clFinalizeCommandBufferKHR(Handle<CommandBuffer>) -> status = command_buffer::finalise;
+        clRetainCommandBufferKHR(Handle<CommandBuffer>) -> status = retain;
+        clReleaseCommandBufferKHR(Handle<CommandBuffer>) -> status = release;
+        clEnqueueCommandBufferKHR([Handle<Queue>], Handle<CommandBuffer>, #order) -> status = command_buffer::enqueue;
+        clGetCommandBufferInfoKHR(Handle<CommandBuffer>, cl_uint, #answer) -> status = command_buffer::info;
+        clCommandBarrierWithWaitListKHR() -> recorded = queue::barrier;
+        clCommandNDRangeKernelKHR(Handle<Kernel>, cl_uint, In<usize>, In<usize>, In<usize>) -> recorded = launch::range;
+        clCommandCopyBufferKHR(Handle<Memory>, Handle<Memory>, usize, usize, usize) -> recorded = transfer::copy;
+        clCommandCopyBufferRectKHR(Handle<Memory>, Handle<Memory>, Triple, Triple, Triple, #pitches, #pitches)
+            -> recorded = transfer::copy_rectangle;
+        clCommandFillBufferKHR(Handle<Memory>, In<u8>, usize, usize, usize) -> recorded = transfer::fill;
+        clCommandCopyImageKHR(Handle<Memory>, Handle<Memory>, Triple, Triple, Triple)
+            -> recorded = image::transfer::copy;
+        clCommandCopyImageToBufferKHR(Handle<Memory>, Handle<Memory>, Triple, Triple, usize)
+            -> recorded = image::transfer::copy_to_buffer;
+        clCommandCopyBufferToImageKHR(Handle<Memory>, Handle<Memory>, usize, Triple, Triple)
+            -> recorded = image::transfer::copy_from_buffer;
+        clCommandFillImageKHR(Handle<Memory>, In<[u8; 4]>, Triple, Triple) -> recorded = image::transfer::fill;
+        clCommandSVMMemcpyKHR(Pointer, Pointer, usize) -> recorded = svm::record_copy;
+        clCommandSVMMemFillKHR(Pointer, In<u8>, usize, usize) -> recorded = svm::fill;
+
         scoriaGetUnusableDevices() -> pointer = platform::unusable_devices;
     }
 }

@@ -53,8 +53,10 @@ pub fn memory_properties(
     context: &Context,
     properties: In<cl_mem_properties>,
     flags: cl_mem_flags,
+    other_names: &[cl_mem_properties],
 ) -> Result<(Vec<cl_mem_properties>, Option<Import>)> {
-    let properties = properties.with_lists(&HANDLES.map(|(name, _)| name.into()), &[CL_MEM_DEVICE_HANDLE_LIST_KHR])?;
+    let names = [&HANDLES.map(|(name, _)| name.into()), other_names].concat();
+    let properties = properties.with_lists(&names, &[CL_MEM_DEVICE_HANDLE_LIST_KHR])?;
     let listed = properties.get(CL_MEM_DEVICE_HANDLE_LIST_KHR);
     let Some((handle, descriptor)) = given_handle(&properties, &HANDLES)? else {
         ensure!(listed.is_none(), CL_INVALID_PROPERTY, "devices are listed without an external handle");

@@ -30,7 +30,7 @@ pub fn clone(kernel: Handle<Kernel>) -> Result<Arc<Kernel>> {
     Ok(kernel.get()?.duplicate())
 }
 
-fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&Parameter> {
+pub fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&Parameter> {
     let signature = kernel.signature();
     let parameter = signature.parameters.get(index as usize);
     parameter.ok_or_else(|| error!(CL_INVALID_ARG_INDEX, "`{}` has no argument {index}", signature.name))

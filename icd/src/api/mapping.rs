@@ -5,9 +5,14 @@ use super::{buffer, memory};
 use crate::runtime::host_memory::Direction;
 use crate::runtime::mapping::Mapping;
 
-pub fn check_flags(memory: &Memory, flags: cl_map_flags) -> Result<()> {
+pub fn check_known_flags(flags: cl_map_flags) -> Result<()> {
     let is_valid = flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 || flags == CL_MAP_WRITE_INVALIDATE_REGION;
     ensure!(is_valid, CL_INVALID_VALUE, "the map flags {flags:#x} are unknown or exclude each other");
+    Ok(())
+}
+
+pub fn check_flags(memory: &Memory, flags: cl_map_flags) -> Result<()> {
+    check_known_flags(flags)?;
     for (bits, direction) in [(CL_MAP_READ, Direction::ToHost), (!CL_MAP_READ, Direction::ToDevice)] {
         if flags & bits != 0 {
             memory::check_host_access(memory, direction)?;

@@ -68,7 +68,11 @@ pub fn info(memory: Handle<Memory>, name: cl_mem_info, answer: Answer) -> Result
         CL_MEM_CONTEXT => answer.write(Handle::of(&memory.context)),
         CL_MEM_ASSOCIATED_MEMOBJECT => answer.write(Handle::of_optional(memory.parent().map(|(parent, _)| parent))),
         CL_MEM_OFFSET => answer.write::<usize>(memory.parent().map_or(0, |(_, origin)| origin)),
-        CL_MEM_USES_SVM_POINTER => answer.flag(false),
+        CL_MEM_USES_SVM_POINTER => answer.flag(memory.is_over_shared_memory()),
+        CL_MEM_DEVICE_ADDRESS_EXT if memory.tells_addresses() => answer.array::<cl_ulong>(&memory.device_addresses()?),
+        CL_MEM_DEVICE_ADDRESS_EXT => {
+            Err(error!(CL_INVALID_OPERATION, "the object lacks CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"))
+        }
         CL_MEM_PROPERTIES => answer.array::<cl_mem_properties>(&memory.properties),
         _ => Err(unknown_query(name)),
     }
@@ -76,6 +80,12 @@ pub fn info(memory: Handle<Memory>, name: cl_mem_info, answer: Answer) -> Result
 
 pub fn on_destruction(memory: Handle<Memory>, callback: Callback<ObjectFunction>) -> Result<()> {
     memory.get()?.destructors.add(callback.bound_to(memory)?);
+    Ok(())
+}
+
+pub fn check_migration_flags(flags: cl_mem_migration_flags) -> Result<()> {
+    let unknown = flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+    ensure!(unknown == 0, CL_INVALID_VALUE, "the migration flags {unknown:#x} are unknown");
     Ok(())
 }
 
@@ -89,8 +99,7 @@ pub fn migrate(
     let queue = queue.get()?;
     let objects = objects.non_empty()?.iter().map(|handle| Ok((handle.get_in(&queue.context)?.clone(), Access::Read)));
     let mut uses = objects.collect::<Result<Vec<_>>>()?;
-    let unknown = flags & !(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-    ensure!(unknown == 0, CL_INVALID_VALUE, "the migration flags {unknown:#x} are unknown");
+    check_migration_flags(flags)?;
     if flags & CL_MIGRATE_MEM_OBJECT_HOST != 0 {
         uses.clear();
     }

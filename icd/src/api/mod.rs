@@ -5,6 +5,7 @@ mod boundary;
 
 mod absent;
 mod buffer;
+mod command_buffer;
 mod context;
 mod device;
 mod device_info;
@@ -24,6 +25,7 @@ mod queue;
 mod sampler;
 mod semaphore;
 mod sub_group;
+mod svm;
 mod transfer;
 
 /// What every group of entry points needs.

@@ -33,12 +33,14 @@ pub fn profile(is_full: bool) -> &'static str {
     if is_full { "FULL_PROFILE" } else { "EMBEDDED_PROFILE" }
 }
 
-pub fn with_versions<'a>(names: impl IntoIterator<Item = &'a String>, version: cl_version) -> Vec<cl_name_version> {
-    names.into_iter().map(|name| name_version(name, version)).collect()
-}
+/// The extensions that are not at version 1.0.0.
+const EXTENSION_VERSIONS: [(&str, cl_version); 2] =
+    [("cl_ext_buffer_device_address", make_version(1, 0, 2)), ("cl_khr_command_buffer", make_version(0, 9, 8))];
 
-/// Every extension that Scoria has is at its first version.
-pub const EXTENSION_VERSION: cl_version = make_version(1, 0, 0);
+pub fn with_versions(extensions: &[String]) -> Vec<cl_name_version> {
+    let version = |name| EXTENSION_VERSIONS.iter().find(|row| row.0 == name).map_or(make_version(1, 0, 0), |row| row.1);
+    extensions.iter().map(|name| name_version(name, version(name.as_str()))).collect()
+}
 
 pub fn info(platform: Handle<Platform>, name: cl_platform_info, answer: Answer) -> Result<()> {
     let platform = resolve(platform)?;
@@ -48,7 +50,7 @@ pub fn info(platform: Handle<Platform>, name: cl_platform_info, answer: Answer) 
         CL_PLATFORM_VERSION => answer.string(VERSION),
         CL_PLATFORM_NUMERIC_VERSION => answer.write::<cl_version>(NUMERIC_VERSION),
         CL_PLATFORM_EXTENSIONS => answer.string(platform.extensions().join(" ")),
-        CL_PLATFORM_EXTENSIONS_WITH_VERSION => answer.array(&with_versions(&platform.extensions(), EXTENSION_VERSION)),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => answer.array(&with_versions(&platform.extensions())),
         CL_PLATFORM_HOST_TIMER_RESOLUTION => answer.write::<cl_ulong>(1),
         CL_PLATFORM_SEMAPHORE_TYPES_KHR..=CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
         | CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR => {

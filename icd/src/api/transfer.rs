@@ -175,6 +175,17 @@ pub fn copy_rectangle(
     enqueue_copy(CL_COMMAND_COPY_BUFFER_RECT, queue, [source, target], regions, order)
 }
 
+/// The pattern of a fill of `size` bytes from `offset`.
+pub fn fill_pattern(pattern: In<u8>, pattern_size: usize, offset: usize, size: usize) -> Result<SmallVec<[u8; 16]>> {
+    let is_type_size = pattern_size.is_power_of_two() && pattern_size <= MAX_PATTERN_BYTES;
+    ensure!(is_type_size, CL_INVALID_VALUE, "the pattern's size {pattern_size} is not that of a type");
+    let is_aligned = (offset | size).is_multiple_of(pattern_size);
+    ensure!(is_aligned, CL_INVALID_VALUE, "the offset or the size is not a multiple of the pattern's {pattern_size}");
+    // SAFETY: `pattern_size` is the pattern's size.
+    let pattern = unsafe { pattern.array(pattern_size) }.ok_or_else(|| error!(CL_INVALID_VALUE, "pattern is null"))?;
+    Ok(pattern.into())
+}
+
 pub fn fill(
     queue: Handle<Queue>,
     memory: Handle<Memory>,
@@ -187,13 +198,8 @@ pub fn fill(
     let queue = queue.get()?;
     let memory = buffer::get(&memory, &queue)?;
     buffer::check_range(&memory, offset, size)?;
-    let is_type_size = pattern_size.is_power_of_two() && pattern_size <= MAX_PATTERN_BYTES;
-    ensure!(is_type_size, CL_INVALID_VALUE, "the pattern's size {pattern_size} is not that of a type");
-    let is_aligned = (offset | size).is_multiple_of(pattern_size);
-    ensure!(is_aligned, CL_INVALID_VALUE, "the offset or the size is not a multiple of the pattern's {pattern_size}");
-    // SAFETY: `pattern_size` is the pattern's size.
-    let pattern = unsafe { pattern.array(pattern_size) }.ok_or_else(|| error!(CL_INVALID_VALUE, "pattern is null"))?;
-    let (pattern, buffer) = (SmallVec::<[u8; 16]>::from_slice(pattern), memory.buffer(&queue.device)?);
+    let pattern = fill_pattern(pattern, pattern_size, offset, size)?;
+    let buffer = memory.buffer(&queue.device)?;
     let command = Command::new(CL_COMMAND_FILL_BUFFER, [(memory.clone(), Access::Write)], move |recorder| match size {
         0 => Ok(()),
         _ => Ok(recorder.fill(&buffer, offset as u64, size as u64, &pattern)?),

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use scoria_interop_gl::ShareGroup;
 use scoria_vk_backend as backend;
 
+use super::addresses::Addresses;
 use super::notify::Destructors;
 use super::sampler::SharedSamplers;
 use super::{Device, Header, Memory, Sampler};
@@ -25,6 +26,7 @@ pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub(super) gl: Option<Arc<ShareGroup>>,
     pub memory_objects: Registry<Memory>,
+    pub addresses: Addresses,
     pub samplers: Registry<Sampler>,
     pub(super) shared_samplers: SharedSamplers,
     reporter: Option<Reporter>,
@@ -40,6 +42,8 @@ impl Context {
         reporter: Option<Reporter>,
     ) -> Result<Arc<Self>> {
         let backends = devices.iter().map(|device| device.open()).collect::<Result<_>>()?;
+        // The probe belongs to setting a device up, and not to its first build.
+        devices.iter().for_each(|device| _ = device.target());
         Ok(Arc::new(Self {
             header: Header::default(),
             devices,
@@ -47,6 +51,7 @@ impl Context {
             properties,
             gl,
             memory_objects: Registry(RwLock::default()),
+            addresses: Addresses::default(),
             samplers: Registry(RwLock::default()),
             shared_samplers: SharedSamplers::default(),
             reporter,

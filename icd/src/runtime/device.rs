@@ -3,7 +3,10 @@
 use std::hash::Hash;
 use std::sync::{Once, OnceLock};
 
-use opencl_sys::{CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, cl_device_type};
+use opencl_sys::{
+    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, CL_DEVICE_SVM_FINE_GRAIN_BUFFER, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU,
+    cl_device_svm_capabilities, cl_device_type,
+};
 use scoria_translate::{Features, Target};
 use scoria_vk_backend::{self as backend, Adapter, Description, DeviceKind, Faults};
 
@@ -22,12 +25,19 @@ pub struct Device {
     declared: Target,
     /// The same with what a probe finds.
     probed: OnceLock<Target>,
+    svm_capabilities: OnceLock<cl_device_svm_capabilities>,
 }
 
 impl Device {
     pub fn new(adapter: Adapter) -> Self {
         let declared = target::declared(adapter.description());
-        Self { header: Header::default(), adapter, declared, probed: OnceLock::new() }
+        Self {
+            header: Header::default(),
+            adapter,
+            declared,
+            probed: OnceLock::new(),
+            svm_capabilities: OnceLock::new(),
+        }
     }
 
     pub fn description(&self) -> &Description {
@@ -67,6 +77,23 @@ impl Device {
 
     pub fn has_backend(&self, features: backend::Features) -> bool {
         self.description().features.contains(features)
+    }
+
+    /// The first call tries an allocation.
+    pub fn svm_capabilities(&self) -> cl_device_svm_capabilities {
+        *self.svm_capabilities.get_or_init(|| {
+            match self.adapter.device().and_then(|device| device.shared_buffer(1, 1)) {
+                _ if usize::BITS != u64::BITS => 0,
+                Ok(buffer) if buffer.is_mapped_at_its_address() => {
+                    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+                }
+                Ok(_) => CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+                Err(error) => {
+                    log!("{} has no shared virtual memory: {error}", self.description().name);
+                    0
+                }
+            }
+        })
     }
 
     pub fn has(&self, features: Features) -> bool {

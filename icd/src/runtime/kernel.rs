@@ -19,6 +19,8 @@ pub struct Kernel {
     /// One for each device that the program is built for, so at least one.
     codes: Vec<KernelCode>,
     pub(super) arguments: Mutex<Vec<Option<Argument>>>,
+    /// Addresses in what the kernel reaches besides its arguments: in buffers, and in shared memory.
+    pub(super) reach: Mutex<[Vec<u64>; 2]>,
 }
 
 /// A kernel in one device's executable.
@@ -33,11 +35,19 @@ pub enum Argument {
     Value(SmallVec<[u8; 16]>),
     /// The specification forbids a kernel to keep its arguments alive.
     Memory(Weak<Memory>),
+    /// A pointer to shared memory or into a buffer, which is looked up at each launch.
+    Address(u64),
     Null,
     /// The size in bytes.
     Local(usize),
     /// The `CLK_*` bits.
     Sampler(u32),
+}
+
+impl Argument {
+    pub fn at(address: u64) -> Self {
+        if address == 0 { Self::Null } else { Self::Address(address) }
+    }
 }
 
 impl KernelCode {
@@ -74,12 +84,20 @@ impl Kernel {
     }
 
     pub fn duplicate(&self) -> Arc<Self> {
-        Self::attach(self.program.clone(), self.codes.clone(), self.arguments.lock().clone())
+        let copy = Self::attach(self.program.clone(), self.codes.clone(), self.arguments.lock().clone());
+        copy.reach.lock().clone_from(&self.reach.lock());
+        copy
     }
 
     fn attach(program: Arc<Program>, codes: Vec<KernelCode>, arguments: Vec<Option<Argument>>) -> Arc<Self> {
         program.kernel_count.fetch_add(1, Ordering::SeqCst);
-        Arc::new(Self { header: Header::default(), program, codes, arguments: Mutex::new(arguments) })
+        Arc::new(Self {
+            header: Header::default(),
+            program,
+            codes,
+            arguments: Mutex::new(arguments),
+            reach: Mutex::default(),
+        })
     }
 
     pub fn signature(&self) -> &KernelSignature {
@@ -95,6 +113,10 @@ impl Kernel {
 
     pub fn bind(&self, index: usize, argument: Argument) {
         self.arguments.lock()[index] = Some(argument);
+    }
+
+    pub fn set_reach(&self, is_shared: bool, addresses: Vec<u64>) {
+        self.reach.lock()[usize::from(is_shared)] = addresses;
     }
 
     pub fn has_argument_info(&self) -> bool {

@@ -15,7 +15,7 @@ const LANE_COUNT: usize = 3;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Demand {
     AnyLane,
-    /// It shares something of the driver's with other such commands.
+    /// It prints, and the queue's buffers for that serve one stream.
     FirstLane,
     AfterAllLanes,
 }

@@ -1,12 +1,14 @@
 //! A kernel launch: from a kernel's arguments and an index space to a pipeline and its dispatches.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use opencl_sys::{CL_MEM_READ_ONLY, cl_command_type};
-use scoria_translate::{Binding, Implicit, Variant, WORK_GROUP_SIZE_IDS};
+use scoria_translate::{BUFFER_ALIGNMENT, Binding, Implicit, Variant, WORK_GROUP_SIZE_IDS};
 use scoria_vk_backend::{Access, Buffer, Dispatch, Placement, Recorder};
 use smallvec::{SmallVec, smallvec};
 
+use super::addresses::Pointee;
 use super::executable::Executable;
 use super::grid::{self, Grid, Tile};
 use super::image::binding::{self, Bindings};
@@ -61,6 +63,7 @@ struct Launch {
     block: SmallVec<[u8; 256]>,
     buffers: SmallVec<[(Buffer, Access); 8]>,
     bindings: Bindings,
+    touches_everything: bool,
     /// Present if the kernel prints.
     printf_ring: Option<Arc<printf::Ring>>,
 }
@@ -83,6 +86,7 @@ impl Launch {
             return Err(error!(CL_INVALID_KERNEL_ARGS, "argument {index} of `{name}` is not set"));
         }
         let memory = memory_arguments(&arguments, device)?;
+        let pointers = pointers(&arguments, &memory, queue);
 
         let groups = grid.group_count(local);
         let is_plain = |axis: usize| {
@@ -91,7 +95,8 @@ impl Launch {
         let variant = Variant {
             local_size: Some(local),
             plain_grid: (0..3).all(is_plain),
-            disjoint_buffers: are_disjoint(&memory),
+            disjoint_buffers: are_disjoint(&pointers),
+            unaligned_buffers: pointers.iter().any(|pointer| !pointer.address.is_multiple_of(BUFFER_ALIGNMENT.into())),
             guarded: !grid.is_divisible_by(local),
             image_formats: binding::formats(signature, device, |index| Some(&*memory[index].as_ref()?.0))?,
         };
@@ -107,6 +112,9 @@ impl Launch {
                 put(&mut block, offset, &value.to_le_bytes());
             }
         }
+        let mut touches_everything = interface.touches_any_buffer;
+        let mut reached: SmallVec<[_; 8]> =
+            kernel.reach.lock().iter().flatten().map(|&address| (address, Access::Write)).collect();
         for (index, (argument, memory)) in arguments.iter().flatten().zip(memory).enumerate() {
             match (interface.arguments[index], argument, memory) {
                 (Binding::Value { offset }, Argument::Value(bytes), _) => put(&mut block, offset, bytes),
@@ -117,6 +125,10 @@ impl Launch {
                     // A kernel that writes a read-only object gets undefined results, so other copies stay current.
                     let is_read_only = memory.flags & CL_MEM_READ_ONLY != 0;
                     uses.push((memory, if is_read_only { Access::Read } else { access }));
+                }
+                (Binding::Buffer { offset, writes, .. }, &Argument::Address(address), _) => {
+                    put(&mut block, offset, &address.to_le_bytes());
+                    reached.push((address, if writes { Access::Write } else { Access::Read }));
                 }
                 (Binding::Local { size_id }, Argument::Local(size), _) => {
                     let bytes = local_argument_bytes(*size, signature.parameters[index].kind);
@@ -132,6 +144,15 @@ impl Launch {
                 (Binding::Unused, ..) | (_, Argument::Null, _) => {}
                 _ => return Err(error!(CL_INVALID_KERNEL_ARGS, "argument {index} of `{name}` was released")),
             }
+        }
+        for (address, access) in reached {
+            // An address outside all objects may still lead into one.
+            let Some(Pointee { buffer, object }) = queue.context.pointee(device, address) else {
+                touches_everything = true;
+                continue;
+            };
+            buffers.push((buffer, access));
+            uses.extend(object.map(|object| (object, access)));
         }
         bindings.add_samplers(interface, &arguments, &kernel.program.context, device)?;
         let limit = limits.local_memory_bytes;
@@ -159,6 +180,7 @@ impl Launch {
                 block,
                 buffers,
                 bindings,
+                touches_everything,
                 printf_ring,
             },
             uses,
@@ -225,7 +247,7 @@ impl Launch {
             groups: tile.count,
             buffers: &self.buffers,
             descriptors: &self.bindings.descriptors,
-            touches_everything: interface.touches_any_buffer,
+            touches_everything: self.touches_everything,
         };
         Ok(recorder.dispatch_in_parts(&dispatch, self.group_invocations)?)
     }
@@ -245,13 +267,28 @@ fn memory_arguments(arguments: &[Option<Argument>], device: &Device) -> Result<M
     arguments.iter().map(|argument| resolve(argument).transpose()).collect()
 }
 
-fn are_disjoint(memory: &MemoryArguments) -> bool {
-    let mut ranges: SmallVec<[_; 16]> = memory
-        .iter()
-        .flatten()
-        .filter_map(|(_, buffer)| buffer.as_ref())
-        .map(|buffer| (buffer.address(), buffer.address() + buffer.size()))
-        .collect();
-    ranges.sort_unstable();
-    ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0)
+/// A pointer argument that is not null, with the addresses that a kernel may reach through it.
+struct Pointer {
+    address: u64,
+    range: Range<u64>,
+}
+
+/// In the order of their ranges.
+fn pointers(arguments: &[Option<Argument>], memory: &MemoryArguments, queue: &Queue) -> SmallVec<[Pointer; 16]> {
+    let range = |buffer: &Buffer| buffer.address()..buffer.address() + buffer.size();
+    let pointer = |pair| match pair {
+        (_, &Some((_, Some(ref buffer)))) => Some(Pointer { address: Buffer::address(buffer), range: range(buffer) }),
+        (&Some(Argument::Address(address)), _) => {
+            let pointee = queue.context.pointee(&queue.device, address);
+            Some(Pointer { address, range: pointee.map_or(0..u64::MAX, |pointee| range(&pointee.buffer)) })
+        }
+        _ => None,
+    };
+    let mut pointers: SmallVec<[_; 16]> = arguments.iter().zip(memory).filter_map(pointer).collect();
+    pointers.sort_unstable_by_key(|pointer| pointer.range.start);
+    pointers
+}
+
+fn are_disjoint(pointers: &[Pointer]) -> bool {
+    pointers.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start)
 }

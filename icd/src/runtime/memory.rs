@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use opencl_sys::{CL_MEM_USE_HOST_PTR, cl_mem_flags, cl_mem_properties};
+use opencl_sys::{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_MEM_USE_HOST_PTR, cl_mem_flags, cl_mem_properties};
 use scoria_vk_backend::{Buffer, Layout};
 
 use super::host_memory::HostMemory;
@@ -70,7 +70,19 @@ impl Memory {
 
     pub fn new_buffer(request: MemoryRequest) -> Result<Arc<Self>> {
         let lends = request.flags & CL_MEM_USE_HOST_PTR != 0;
-        let storage = Storage::for_buffer(&request.context, request.size, request.contents.as_ref(), lends)?;
+        let (context, size, contents) = (&request.context, request.size, request.contents.as_ref());
+        let address = contents.filter(|_| lends).map(|contents| contents.pointer().addr() as u64);
+        let storage = match address
+            .and_then(|address| Some(context.addresses.find_shared(address)?.slice(address, size as u64)))
+        {
+            None => Storage::for_buffer(context, size, contents, lends)?,
+            Some(None) => return Err(error!(CL_INVALID_BUFFER_SIZE, "{size} bytes pass the end of the shared memory")),
+            Some(Some(shared)) => {
+                let mut storage = Storage::empty(context, [size as u64, 1, 1], None);
+                storage.adopt(shared.into());
+                storage
+            }
+        };
         Ok(Self::new(request, MemoryKind::Buffer, Some(storage)))
     }
 
@@ -105,6 +117,23 @@ impl Memory {
     /// The device that an object was made [`around`](Self::around) the memory of.
     pub fn foreign_home(&self) -> Option<&Arc<Device>> {
         Some(&self.context.devices[self.storage.as_ref()?.foreign_home?])
+    }
+
+    pub fn is_over_shared_memory(&self) -> bool {
+        let address =
+            self.host_memory.as_ref().filter(|_| self.is_buffer()).map(|memory| memory.pointer().addr() as u64);
+        address.and_then(|address| self.context.addresses.find_shared(address)).is_some()
+    }
+
+    /// Whether the application may ask for the addresses of this buffer.
+    pub fn tells_addresses(&self) -> bool {
+        let asks = |&[name, value]: &[u64; 2]| name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT && value != 0;
+        self.is_buffer() && self.root().0.properties.as_chunks().0.iter().any(asks)
+    }
+
+    /// On each of the context's devices.
+    pub fn device_addresses(&self) -> Result<Vec<u64>> {
+        self.context.devices.iter().map(|device| Ok(self.buffer(device)?.address())).collect()
     }
 
     pub fn image(&self) -> Option<&Image> {

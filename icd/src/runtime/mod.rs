@@ -1,6 +1,8 @@
 //! The OpenCL objects. The only unsafe code here is in [`host_memory`], which stands for the application's pointers.
 
+mod addresses;
 mod background;
+pub mod command_buffer;
 mod compiler;
 mod context;
 mod device;
@@ -31,6 +33,7 @@ pub mod semaphore;
 mod storage;
 mod target;
 
+pub use command_buffer::CommandBuffer;
 pub use context::Context;
 pub use device::Device;
 pub use event::Event;

@@ -13,7 +13,7 @@ use opencl_sys::{
     cl_command_queue_properties, cl_command_type, cl_queue_properties,
 };
 use parking_lot::Mutex;
-use scoria_vk_backend::{Access, Recorder, Stream, host_time};
+use scoria_vk_backend::{Access, Capture, Recorder, Stream, host_time};
 use smallvec::SmallVec;
 
 use super::event::{Fate, Times};
@@ -50,6 +50,15 @@ impl<W: Work> Command<W> {
 
     pub(super) fn demanding(self, demand: Demand) -> Self {
         Self { demand, ..self }
+    }
+
+    pub(super) fn prints(&self) -> bool {
+        self.demand == Demand::FirstLane
+    }
+
+    /// Returns the objects that the captured steps use.
+    pub(super) fn capture(self, capture: &Capture) -> Result<SmallVec<[Use; 8]>> {
+        (self.work)(&mut capture.record()).map(|()| self.uses)
     }
 
     pub(super) fn boxed(self) -> Command<Box<dyn Work>> {

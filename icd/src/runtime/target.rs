@@ -7,8 +7,10 @@ const ALWAYS: Features = Features::empty();
 
 /// Each extension with the features that it needs.
 const EXTENSIONS: &[(&str, Features)] = &[
+    ("cl_ext_buffer_device_address", ALWAYS),
     ("cl_khr_3d_image_writes", ALWAYS),
     ("cl_khr_byte_addressable_store", ALWAYS),
+    ("cl_khr_command_buffer", ALWAYS),
     ("cl_khr_create_command_queue", ALWAYS),
     ("cl_khr_depth_images", ALWAYS),
     ("cl_khr_device_uuid", ALWAYS),

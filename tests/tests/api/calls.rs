@@ -39,6 +39,16 @@ macro_rules! enqueue {
     }};
 }
 
+/// An extension's entry point, with its parameters' types. It must be called as the specification says.
+macro_rules! extension {
+    ($name:literal, fn($($parameter:ty),*) -> $result:ty) => {{
+        let address = call!(clGetExtensionFunctionAddressForPlatform(scoria_tests::platform().raw(), $name.as_ptr()));
+        assert!(!address.is_null());
+        // SAFETY: these are the function's types.
+        unsafe { std::mem::transmute::<*mut std::ffi::c_void, extern "system" fn($($parameter),*) -> $result>(address) }
+    }};
+}
+
 /// The settings under which a device with unified memory takes the paths of a discrete GPU.
 pub const DISCRETE: &[(&str, &str)] = &[("SCORIA_FORCE_STAGING", "1")];
 

@@ -5,6 +5,7 @@ mod calls;
 
 mod buffers;
 mod chains;
+mod command_buffers;
 mod devices;
 mod emulation;
 mod events;
@@ -20,6 +21,7 @@ mod process;
 mod program_cache;
 mod programs;
 mod semaphores;
+mod svm;
 mod transfers;
 
 mod prelude {

@@ -30,6 +30,8 @@ pub struct Variant {
     /// The global size need not be a multiple of the work-group size: work-items beyond it return at once.
     /// Only for a kernel that does not observe its work-group.
     pub guarded: bool,
+    /// Some buffer argument is only aligned for what it points to, and not to [`BUFFER_ALIGNMENT`].
+    pub unaligned_buffers: bool,
     pub image_formats: ImageFormats,
 }
 

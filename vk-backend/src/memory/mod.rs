@@ -5,6 +5,7 @@ mod block;
 mod buffer;
 mod free_list;
 mod import;
+mod shared;
 mod types;
 
 pub(crate) use self::allocator::{Allocator, Reservation};

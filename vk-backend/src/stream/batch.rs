@@ -21,6 +21,10 @@ pub(crate) struct Batch {
     pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
     recording: bool,
+    /// It belongs to a capture, and may be running several times at once.
+    pub(super) is_reusable: bool,
+    /// What it runs in place of commands of its own.
+    pub(super) replayed: Option<vk::CommandBuffer>,
     queries: Option<Owned<vk::QueryPool>>,
     pub(super) descriptor_pools: DescriptorPools,
     pub(super) bound_pipeline: vk::Pipeline,
@@ -63,6 +67,8 @@ impl Batch {
             pool,
             commands,
             recording: false,
+            is_reusable: false,
+            replayed: None,
             queries: None,
             descriptor_pools: DescriptorPools::default(),
             bound_pipeline: vk::Pipeline::null(),
@@ -101,7 +107,9 @@ impl Batch {
 
     fn begin(&mut self) -> Result<()> {
         if !self.recording {
-            let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+            use vk::CommandBufferUsageFlags as Usage;
+            let usage = if self.is_reusable { Usage::SIMULTANEOUS_USE } else { Usage::ONE_TIME_SUBMIT };
+            let info = vk::CommandBufferBeginInfo::default().flags(usage);
             // SAFETY: the command buffer is new or was reset.
             unsafe { self.device.begin_command_buffer(self.commands, &info) }?;
             self.recording = true;
@@ -169,22 +177,29 @@ impl Batch {
         Ok(timestamp)
     }
 
+    /// Gives the command buffer, unless it has no commands.
+    pub(super) fn end(&mut self) -> Result<Option<vk::CommandBuffer>> {
+        if !self.recording {
+            return Ok(self.replayed);
+        }
+        // A semaphore or fence makes nothing visible to the host: only a barrier does.
+        self.barrier(true);
+        // SAFETY: the command buffer is recording.
+        unsafe { self.device.end_command_buffer(self.commands) }?;
+        Ok(Some(self.commands))
+    }
+
     pub(super) fn submit(&mut self, queue: &Queue) -> Result<()> {
         let Handover { before, waits, signals, after } = std::mem::take(&mut self.handover);
-        if self.recording {
-            // A semaphore or fence makes nothing visible to the host: only a barrier does.
-            self.barrier(true);
-            // SAFETY: the command buffer is recording.
-            unsafe { self.device.end_command_buffer(self.commands) }?;
-        } else if self.device_waits.is_empty() && waits.is_empty() && signals.is_empty() {
+        let commands = self.end()?;
+        if commands.is_none() && self.device_waits.is_empty() && waits.is_empty() && signals.is_empty() {
             return Ok(());
         }
         before.into_iter().try_for_each(|step| step())?;
         if !self.timestamps.is_empty() {
             self.submitted_at = host_time();
         }
-        self.ticket =
-            Some(queue.submit(self.recording.then_some(self.commands), &self.device_waits, &waits, &signals)?);
+        self.ticket = Some(queue.submit(commands, &self.device_waits, &waits, &signals)?);
         after.into_iter().try_for_each(|step| step())
     }
 
@@ -204,14 +219,19 @@ impl Batch {
         Ok(())
     }
 
-    /// Lets go of all that the batch held. If this succeeds it can be recorded again.
+    /// After [`Self::release`]. If this succeeds, the batch can be recorded again.
     pub(super) fn reset(&mut self) -> Result<()> {
         if std::mem::take(&mut self.recording) {
             // SAFETY: the command buffer has finished, or was never submitted.
             unsafe { self.device.reset_command_pool(self.pool.handle, vk::CommandPoolResetFlags::empty()) }?;
         }
-        self.descriptor_pools.reset(&self.device)?;
+        self.descriptor_pools.reset(&self.device)
+    }
+
+    /// Lets go of all that the batch held.
+    pub(super) fn release(&mut self) {
         (self.bound_pipeline, self.unfenced, self.length, self.invocations, self.ticket) = Default::default();
+        self.replayed = None;
         self.hazards.clear();
         self.host_waits.clear();
         self.device_waits.clear();
@@ -220,6 +240,5 @@ impl Batch {
         self.timestamps.clear();
         self.host_steps.clear();
         self.retained.clear();
-        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 //! until all that it waits for is submitted or complete, so nothing ever blocks a Vulkan queue that streams share.
 
 mod batch;
+mod batch_pool;
 mod copy;
 mod descriptor_pools;
 mod dispatch;
@@ -11,6 +12,7 @@ mod handover;
 mod hazards;
 mod image_copy;
 mod recorder;
+mod recording;
 mod retire;
 mod staging;
 mod timeline;
@@ -18,11 +20,13 @@ mod transfer;
 
 use std::sync::Arc;
 
-pub(crate) use self::batch::Batch;
+use self::batch::Batch;
+pub(crate) use self::batch_pool::BatchPool;
 pub use self::dispatch::{Descriptor, Dispatch};
 pub use self::handover::Shared;
 pub use self::hazards::Access;
 pub use self::recorder::Recorder;
+pub use self::recording::{Capture, Recording};
 pub(crate) use self::retire::RetireThread;
 use self::timeline::Timeline;
 use crate::{Device, Result};

@@ -157,7 +157,8 @@ impl<'a> Recorder<'a> {
 impl Drop for Recorder<'_> {
     /// An idle device gets the commands at once. For a busy one they gather until it has finished, or they are many.
     fn drop(&mut self) {
-        if self.state.is_idle() || self.state.open.as_ref().is_some_and(|batch| batch.length >= BATCH_LENGTH) {
+        let is_full = self.state.open.as_ref().is_some_and(|batch| batch.length >= BATCH_LENGTH);
+        if self.state.captured.is_none() && (is_full || self.state.is_idle()) {
             self.close();
         }
     }

@@ -3,8 +3,9 @@
 //! Each Vulkan queue in use has its own. A queue finishes its work in order, so the thread always blocks on a single
 //! submission; drivers that emulate timeline semaphores can wait for any one of several only by spinning.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Once, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Once, OnceLock};
+use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
@@ -15,21 +16,29 @@ use crate::{Error, Result};
 /// How long the end of the process waits for work in flight.
 const EXIT_PATIENCE: Duration = Duration::from_secs(5);
 
+/// While the application waits for each batch itself, the thread looks only this often. Waking it for every submission
+/// would cost the application more than its kernel may take.
+const NAP: Duration = Duration::from_micros(300);
+
 /// Batches of all devices that have started, and that a retire thread has not finished with.
 static IN_FLIGHT: AtomicUsize = AtomicUsize::new(0);
 
 /// The thread ends when this is dropped with its device.
 #[derive(Default)]
-pub(crate) struct RetireThread(OnceLock<Sender<Point>>);
+pub(crate) struct RetireThread {
+    points: OnceLock<(Sender<Point>, Thread)>,
+    has_waiters: Arc<AtomicBool>,
+}
 
 impl RetireThread {
     pub(super) fn start(&self) -> Result<()> {
-        if self.0.get().is_none() {
+        if self.points.get().is_none() {
             let (sender, receiver) = crossbeam_channel::unbounded();
             let builder = std::thread::Builder::new().name("scoria-retire".into());
-            builder.spawn(move || retire(&receiver)).map_err(|_| Error::OutOfHostMemory)?;
+            let has_waiters = self.has_waiters.clone();
+            let started = builder.spawn(move || retire(&receiver, &has_waiters)).map_err(|_| Error::OutOfHostMemory)?;
             // The loser of a race drops its sender here, which ends its thread.
-            self.0.get_or_init(|| sender);
+            self.points.get_or_init(|| (sender, started.thread().clone()));
 
             static REGISTER: Once = Once::new();
             // SAFETY: the handler takes no argument and does not unwind.
@@ -38,22 +47,36 @@ impl RetireThread {
         Ok(())
     }
 
+    /// Some thread spins on the queue's work, and so retires it.
+    pub(super) fn note_waiter(&self) {
+        self.has_waiters.store(true, Ordering::Relaxed);
+    }
+
+    /// Ends a nap, since a notification is to come.
+    pub(super) fn hurry(&self) {
+        self.points.get().inspect(|(_, thread)| thread.unpark());
+    }
+
     /// The thread has been started, and so has the point's batch.
     pub(super) fn watch(&self, point: Point) {
         IN_FLIGHT.fetch_add(1, Ordering::Relaxed);
-        if self.0.get().is_none_or(|sender| sender.send(point).is_err()) {
+        if self.points.get().is_none_or(|(sender, _)| sender.send(point).is_err()) {
             IN_FLIGHT.fetch_sub(1, Ordering::Relaxed);
         }
     }
 }
 
-fn retire(points: &Receiver<Point>) {
+fn retire(points: &Receiver<Point>, has_waiters: &AtomicBool) {
     for Point { timeline, batch } in points {
         // An error reaches its listeners through the timeline.
         _ = timeline.wait(batch, false);
-        timeline.notify(batch);
+        let has_listeners = timeline.notify(batch);
+        timeline.queue().batches.refresh();
         drop(timeline);
         IN_FLIGHT.fetch_sub(1, Ordering::Release);
+        if points.is_empty() && has_waiters.swap(false, Ordering::Relaxed) && !has_listeners {
+            std::thread::park_timeout(NAP);
+        }
     }
 }
 

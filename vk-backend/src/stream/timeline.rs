@@ -16,8 +16,6 @@ use crate::{Device, DeviceKind, Error, Result};
 /// Waking from a blocking wait takes tens of microseconds, which is little beside work that lasts longer than this.
 const SPIN: Duration = Duration::from_millis(2);
 
-const MAX_SPARE_BATCHES: usize = 32;
-
 pub(super) type Notification = Box<dyn FnOnce(Result<()>) + Send>;
 
 pub(super) struct Timeline {
@@ -38,6 +36,9 @@ pub(super) struct Timeline {
 #[derive(Default)]
 pub(super) struct State {
     pub open: Option<Box<Batch>>,
+    /// Present in a capture, whose closed batches gather here.
+    #[expect(clippy::vec_box, reason = "batches move between lists")]
+    pub captured: Option<Vec<Box<Batch>>>,
     held: VecDeque<Box<Batch>>,
     running: VecDeque<Box<Batch>>,
     /// A thread has taken the oldest running batch, and is retiring it without the lock.
@@ -69,7 +70,7 @@ impl Timeline {
         Self { device: device.clone(), queue, state, progress, closed, retired, first_failed, error, notifications }
     }
 
-    fn queue(&self) -> &Queue {
+    pub fn queue(&self) -> &Queue {
         self.device.queue(self.queue)
     }
 
@@ -102,8 +103,10 @@ impl Timeline {
             None => {
                 self.outcome(u64::MAX)?;
                 self.queue().retire_thread.start()?;
-                let spare = self.queue().spare_batches.lock().pop();
+                let is_reusable = state.captured.is_some();
+                let spare = if is_reusable { None } else { self.queue().batches.take() };
                 let mut batch = spare.map_or_else(|| Batch::new(self.device.raw()), Ok)?;
+                batch.is_reusable = is_reusable;
                 (batch.number, batch.after_batch) = (self.closed() + 1, state.hold_until);
                 batch
             }
@@ -114,7 +117,10 @@ impl Timeline {
     pub fn close(self: &Arc<Self>, state: &mut State) {
         if let Some(batch) = state.open.take() {
             self.closed.store(batch.number, Ordering::Release);
-            state.held.push_back(batch);
+            match &mut state.captured {
+                Some(captured) => captured.push(batch),
+                None => state.held.push_back(batch),
+            }
         }
         self.start_ready(state);
     }
@@ -165,8 +171,12 @@ impl Timeline {
         if let Some(outcome) = self.status(batch) {
             return outcome;
         }
+        self.queue().batches.refresh();
         // On a CPU device, spinning would take a core from the work that it waits for.
         let spin = spin && self.device.description().kind != DeviceKind::Cpu;
+        if spin {
+            self.queue().retire_thread.note_waiter();
+        }
         let deadline = spin.then(|| Instant::now() + SPIN);
         let spinning = || deadline.is_some_and(|deadline| Instant::now() < deadline);
         let mut state = self.state.lock();
@@ -229,13 +239,7 @@ impl Timeline {
                 self.fail(number, error);
             }
             // Before the batch counts as retired, so that memory is free again when a wait returns.
-            if batch.reset().is_ok() {
-                let mut spares = self.queue().spare_batches.lock();
-                if spares.len() < MAX_SPARE_BATCHES {
-                    return spares.push(batch);
-                }
-            }
-            drop(batch);
+            self.queue().batches.give(batch);
         });
         (state.retiring, state.latest_timestamp) = (false, latest_timestamp);
         self.retired.store(number, Ordering::Release);
@@ -254,10 +258,11 @@ impl Timeline {
         }
         let place = notifications.waiting.partition_point(|(earlier, _)| *earlier <= batch);
         notifications.waiting.insert(place, (batch, notify));
+        self.queue().retire_thread.hurry();
     }
 
-    /// Runs the notifications up to `batch`, which has retired.
-    pub fn notify(&self, batch: u64) {
+    /// Runs the notifications up to `batch`, which has retired, and says whether any are left.
+    pub fn notify(&self, batch: u64) -> bool {
         let mut notifications = self.notifications.lock();
         while notifications.waiting.front().is_some_and(|(number, _)| *number <= batch)
             && let Some((number, notify)) = notifications.waiting.pop_front()
@@ -267,6 +272,7 @@ impl Timeline {
             MutexGuard::unlocked(&mut notifications, || catch_unwind(call).ok());
         }
         notifications.passed = batch;
+        !notifications.waiting.is_empty()
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::ffi::{CString, c_char, c_void};
 
-use opencl_sys::cl_int;
+use opencl_sys::{cl_int, cl_uint};
 
 use super::{Handle, Object};
 use crate::error::Result;
-use crate::runtime::Event;
+use crate::runtime::{Event, Queue};
 
 pub type ErrorFunction = unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void);
 pub type EventFunction = unsafe extern "system" fn(Handle<Event>, cl_int, *mut c_void);
+pub type FreeFunction = unsafe extern "system" fn(Handle<Queue>, cl_uint, *mut usize, *mut c_void);
 pub type ObjectFunction = unsafe extern "system" fn(*mut c_void, *mut c_void);
 
 /// A pointer that only goes back to the application.
@@ -69,6 +70,16 @@ impl Callback<EventFunction> {
         let (function, data) = self.required()?;
         // SAFETY: promised to `new`.
         Ok(move |event: &_, status| unsafe { function(Handle::of(event), status, data.pointer()) })
+    }
+}
+
+impl Callback<FreeFunction> {
+    pub fn releaser(self) -> Option<impl FnOnce(&std::sync::Arc<Queue>, Vec<usize>) + Send> {
+        let (function, data) = (self.function?, self.data);
+        Some(move |queue: &_, mut pointers: Vec<usize>| {
+            // SAFETY: promised to `new`.
+            unsafe { function(Handle::of(queue), pointers.len() as cl_uint, pointers.as_mut_ptr(), data.pointer()) }
+        })
     }
 }
 

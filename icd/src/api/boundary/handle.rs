@@ -11,7 +11,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::api::entry_points::dispatch_table;
 use crate::error::{Error, Result};
 use crate::runtime::semaphore::Semaphore;
-use crate::runtime::{Context, Device, Event, Header, Kernel, Memory, Platform, Program, Queue, Sampler, notify};
+use crate::runtime::{
+    CommandBuffer, Context, Device, Event, Header, Kernel, Memory, Platform, Program, Queue, Sampler, notify,
+};
 
 /// An object that the application knows by a handle.
 ///
@@ -64,6 +66,7 @@ objects! {
     Memory: b"MEMO", CL_INVALID_MEM_OBJECT, "cl_mem", |memory| Some(&memory.context);
     Sampler: b"SAMP", CL_INVALID_SAMPLER, "cl_sampler", |sampler| Some(&sampler.context);
     Semaphore: b"SEMA", CL_INVALID_SEMAPHORE_KHR, "cl_semaphore_khr", |semaphore| Some(&semaphore.context);
+    CommandBuffer: b"CBUF", CL_INVALID_COMMAND_BUFFER_KHR, "cl_command_buffer_khr", |buffer| Some(&buffer.queue.context);
     Program: b"PROG", CL_INVALID_PROGRAM, "cl_program", |program| Some(&program.context);
     Kernel: b"KERN", CL_INVALID_KERNEL, "cl_kernel", |kernel| Some(&kernel.program.context);
     Event: b"EVEN", CL_INVALID_EVENT, "cl_event", |event| Some(&event.context);

@@ -15,14 +15,13 @@ mod table;
 use opencl_sys::{CL_SUCCESS, cl_int};
 
 pub use answer::{Answer, Results, name_version, unknown_query};
-pub use callback::{Callback, ErrorFunction, EventFunction, ObjectFunction};
+pub use callback::{Callback, ErrorFunction, EventFunction, FreeFunction, ObjectFunction};
 pub use handle::{Borrowed, Handle, Object, release, retain};
 pub use order::Order;
 pub use pointer::{In, List, Out};
 pub use properties::Properties;
 
 use crate::error::{Error, Result, contain_panic};
-use crate::runtime::Event;
 
 /// The first parameter of an entry point, which may lead to a context that wants to hear of errors.
 pub trait Subject: Sized {
@@ -43,7 +42,7 @@ impl<T: Object> Subject for Handle<T> {
     }
 }
 
-impl Subject for List<Handle<Event>> {
+impl<T: Object> Subject for List<Handle<T>> {
     fn report(self, message: &str) {
         if let Ok([first, ..]) = self.get() {
             first.report(message);

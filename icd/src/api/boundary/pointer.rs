@@ -70,6 +70,8 @@ impl In<c_char> {
 pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
+    pub const NULL: Self = Self(std::ptr::null_mut());
+
     pub fn is_null(&self) -> bool {
         self.0.is_null()
     }

@@ -4,6 +4,7 @@
 ///
 /// - `-> status` returns the error code, `-> created` returns a pointer and adds an `errcode_ret` parameter,
 ///   `-> pointer` returns a pointer or null, and `-> nothing` is `void`;
+/// - `-> recorded` adds the parameters of a `clCommand*KHR` around the others, for a function that enqueues;
 /// - a parameter is a C type, or stands for a run of C parameters that the function gets as one value: `[T]` is a
 ///   `List`, `#answer` an `Answer`, `#results(T)` `Results`, `#callback(F)` a `Callback`, `#order` an `Order`, and
 ///   `#pitches` a row pitch and a slice pitch;
@@ -54,13 +55,13 @@ macro_rules! entry_point {
             [$($c)* (capacity: cl_uint) (elements: Out<$element>) (count: Out<cl_uint>)]
             [$($rust)* (Results::new(capacity, elements, count))] ());
     };
-    (@parse $head:tt [$($c:tt)*] [$($rust:tt)*] (#callback($function:ty))) => {
+    (@parse $head:tt [$($c:tt)*] [$($rust:tt)*] (#callback($function:ty) $(, $($rest:tt)+)?)) => {
         entry_point!(@parse $head
             [$($c)* (function: Option<$function>) (data: *mut c_void)]
-            [$($rust)* (Callback::new(function, data))] ());
+            [$($rust)* (Callback::new(function, data))] ($($($rest)+)?));
     };
-    (@parse $head:tt [$($c:tt)*] [$($rust:tt)*] (#pitches, $($rest:tt)+)) => {
-        entry_point!(@parse $head [$($c)* (row: usize) (slice: usize)] [$($rust)* ([row, slice])] ($($rest)+));
+    (@parse $head:tt [$($c:tt)*] [$($rust:tt)*] (#pitches $(, $($rest:tt)+)?)) => {
+        entry_point!(@parse $head [$($c)* (row: usize) (slice: usize)] [$($rust)* ([row, slice])] ($($($rest)+)?));
     };
     (@parse $head:tt [$($c:tt)*] $rust:tt (#skip($($type:ty),+) $(, $($rest:tt)+)?)) => {
         entry_point!(@skip $head [$($c)*] $rust [$($type),+] ($($($rest)+)?));
@@ -88,6 +89,16 @@ macro_rules! entry_point {
     (@parse [$name:ident created $function:expr] [$($c:tt)*] $rust:tt ()) => {
         entry_point!(@define $name [$($c)* (code: Out<cl_int>)] -> *mut c_void {
             create(stringify!($name), entry_point!(@subject $rust), code, entry_point!(@body $function, $rust))
+        });
+    };
+    (@parse [$name:ident recorded $function:expr] [$($c:tt)*] [$(($argument:expr))*] ()) => {
+        entry_point!(@define $name [
+            (buffer: Handle<CommandBuffer>) (queue: Handle<Queue>) (properties: In<cl_properties>) $($c)*
+            (count: cl_uint) (waits: In<cl_uint>) (sync_point: Out<cl_uint>) (mutable_handle: *mut c_void)
+        ] -> cl_int {
+            let waits = List::new(count, waits);
+            let recorded = command_buffer::Recorded { buffer, queue, properties, waits, sync_point, mutable_handle };
+            call(stringify!($name), buffer, || recorded.add(|queue, order| $function(queue, $($argument,)* order))).1
         });
     };
     (@parse [$name:ident pointer $function:expr] $c:tt $rust:tt ()) => {

@@ -107,7 +107,7 @@ fn create_with(
     pointer: *mut c_void,
 ) -> Result<Arc<Memory>> {
     let context = context.get()?.clone();
-    let (properties, import) = external::memory_properties(&context, properties, flags)?;
+    let (properties, import) = external::memory_properties(&context, properties, flags, &[])?;
     // The flag is for queries of formats, and some applications pass it here as well.
     let given_flags = flags & !CL_MEM_KERNEL_READ_AND_WRITE;
     memory::check_flags(given_flags)?;

@@ -62,14 +62,19 @@ fn probe_all(device: &Device, declared: &Target) -> Result<Findings> {
     let trusting = with_traits(declared, [PROBED; 3]);
     let widths =
         [(cases::HALF, Features::FLOAT16), (cases::FLOAT, Features::empty()), (cases::DOUBLE, Features::FLOAT64)];
-    let mut findings = Findings::default();
-    for ((width, needs), bits) in widths.iter().zip(&mut findings) {
-        if declared.has(*needs) {
-            let traits = width.judge(&run(device, &build(width, &trusting)?, &width.cases())?);
-            *bits = traits.ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "{} sums are wrong", width.name))?.bits();
+    let probe = |(width, needs): &(Width, Features)| {
+        if !declared.has(*needs) {
+            return Ok(0);
         }
-    }
-    Ok(findings)
+        let traits = width.judge(&run(device, &build(width, &trusting)?, &width.cases())?);
+        Ok(traits.ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "{} sums are wrong", width.name))?.bits())
+    };
+    // Nearly all of the time goes into the Vulkan driver's compiler.
+    let [half, float, double] = std::thread::scope(|scope| {
+        let threads = widths.each_ref().map(|width| scope.spawn(|| contain_panic(|| probe(width))));
+        threads.map(|thread| thread.join().expect("a panic is contained"))
+    });
+    Ok([half?, float?, double?])
 }
 
 fn build(width: &Width, target: &Target) -> Result<Shader> {

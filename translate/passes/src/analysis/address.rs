@@ -72,6 +72,7 @@ impl Addresses {
         for (&param, declared) in body.params().iter().zip(&context.signature.parameters) {
             alignments[param] = match declared.kind {
                 ParameterKind::Pointer { space: AddressSpace::Local, align } => align,
+                ParameterKind::Pointer { align, .. } if context.variant.unaligned_buffers => align,
                 ParameterKind::Pointer { .. } => BUFFER_ALIGNMENT,
                 _ => 1,
             };

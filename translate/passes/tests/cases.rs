@@ -47,3 +47,27 @@ fn kernels_come_out_as_expected() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
+
+#[test]
+fn a_loop_that_loads_much_stays_a_loop() {
+    let copying = |bytes: u32| {
+        format!(
+            "kernel @k external (ptr.global, ptr.global) -> void {{
+            entry(%in: ptr.global, %out: ptr.global):
+                jump trip(0:i64)
+            trip(%at: i64):
+                %from: ptr.global = offset %in, %at
+                %to: ptr.global = offset %out, %at
+                %v: f32x16 = load.64 %from
+                store.64 %to, %v
+                %next: i64 = add %at, 64:i64
+                %again: bool = ult %next, {bytes}:i64
+                branch %again, trip(%next), done
+            done:
+                return
+            }}"
+        )
+    };
+    assert!(!optimised(&copying(512)).unwrap().contains("branch"));
+    assert!(optimised(&copying(1024)).unwrap().contains("branch"));
+}

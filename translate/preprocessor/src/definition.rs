@@ -95,7 +95,7 @@ impl Macros {
     }
 }
 
-type Failure = (Location, &'static str);
+type Result<T> = std::result::Result<T, (Location, &'static str)>;
 
 impl Preprocessor<'_> {
     pub fn define(&mut self, name: Token) {
@@ -122,7 +122,7 @@ impl Preprocessor<'_> {
     }
 }
 
-fn read_definition(name: Token, line: &[Token]) -> Result<(Option<Parameters>, &[Token], Vec<Part>), Failure> {
+fn read_definition(name: Token, line: &[Token]) -> Result<(Option<Parameters>, &[Token], Vec<Part>)> {
     if name.symbol == Symbol::DEFINED {
         return Err((name.location, "`defined` cannot be the name of a macro"));
     }
@@ -141,7 +141,7 @@ fn read_definition(name: Token, line: &[Token]) -> Result<(Option<Parameters>, &
     Ok((parameters, replacement, body))
 }
 
-fn read_parameters(list: &[Token], end: Location) -> Result<Parameters, Failure> {
+fn read_parameters(list: &[Token], end: Location) -> Result<Parameters> {
     let mut parameters = Parameters::default();
     for tokens in list.split(|token| token.is(Punctuator::Comma)).filter(|_| !list.is_empty()) {
         let location = tokens.first().map_or(end, |token| token.location);
@@ -169,7 +169,7 @@ struct BodyReader<'a> {
 
 impl BodyReader<'_> {
     /// Reads to the end, or to the `)` of the `__VA_OPT__` at `optional`.
-    fn parts(&mut self, optional: Option<Location>) -> Result<Vec<Part>, Failure> {
+    fn parts(&mut self, optional: Option<Location>) -> Result<Vec<Part>> {
         const MISPLACED_PASTE: &str = "`##` needs a token on each side";
         let (mut parts, mut paste, mut depth) = (Vec::new(), None, 0_usize);
         loop {
@@ -195,7 +195,7 @@ impl BodyReader<'_> {
         paste.map_or(Ok(parts), |location| Err((location, MISPLACED_PASTE)))
     }
 
-    fn part(&mut self, first: Token, in_optional: bool) -> Result<Part, Failure> {
+    fn part(&mut self, first: Token, in_optional: bool) -> Result<Part> {
         let index = self.next - 1;
         let stringized = self.parameters.is_some() && first.is(Punctuator::Hash);
         let token = if stringized { self.take().unwrap_or(first) } else { first };

@@ -49,17 +49,12 @@ impl Preprocessor<'_> {
             let pasted = part.pasted_to_previous || parts.get(index + 1).is_some_and(|next| next.pasted_to_previous);
             self.operand(part, pasted, call, output);
             if part.pasted_to_previous && run < start {
-                match part.operand {
-                    Operand::Argument(index)
-                        if call.variadic == Some(index) && output[start - 1].is(Punctuator::Comma) =>
-                    {
-                        // `, ## __VA_ARGS__` loses its comma if the arguments are omitted, though not if they are empty.
-                        if index == call.arguments.len() {
-                            output.pop();
-                        }
-                    }
-                    _ if start < output.len() => self.paste(output, start, call.start.offset(part.index)),
-                    _ => {}
+                let is_variadic = call.variadic.is_some_and(|index| part.operand == Operand::Argument(index));
+                if is_variadic && output[start - 1].is(Punctuator::Comma) {
+                    // `, ## __VA_ARGS__` loses its comma if the arguments are omitted, though not if they are empty.
+                    output.pop_if(|_| call.variadic == Some(call.arguments.len()));
+                } else if start < output.len() {
+                    self.paste(output, start, call.start.offset(part.index));
                 }
             }
             if let Some(first) = output.get_mut(run) {

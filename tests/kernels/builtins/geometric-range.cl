@@ -29,6 +29,13 @@ global_size: 1 0 0
 arg_in: 0 buffer float2[1] 9.5367431640625e-07 1.2676506002282294e+30
 arg_out: 1 buffer float[1] 1.2676506002282294e+30 tolerance 4 ulp
 arg_out: 2 buffer float2[1] 7.52316384526264e-37 1 tolerance 4 ulp
+
+[test]
+name: scalars, denormal ones too
+kernel_name: scalar
+global_size: 4 0 0
+arg_in: 0 buffer uint[4] 0x80000001 0x80000000 0x7f800000 0x40400000
+arg_out: 0 buffer uint[4] 0xbf800000 0x80000000 0x3f800000 0x3f800000
 !*/
 
 kernel void scaling(global float2 *in, global float *lengths, global float2 *directions) {
@@ -36,6 +43,8 @@ kernel void scaling(global float2 *in, global float *lengths, global float2 *dir
     lengths[i] = length(in[i]);
     directions[i] = normalize(in[i]);
 }
+
+kernel void scalar(global float *x) { x[get_global_id(0)] = normalize(x[get_global_id(0)]); }
 
 kernel void common(global float4 *in, global float4 *out) {
     float4 p = in[0], q = in[1];

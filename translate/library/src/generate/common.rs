@@ -23,7 +23,10 @@ pub(super) fn generate<'a>(call: &Call<'a>) -> Option<Term<'a>> {
     })
 }
 
-/// One with the sign of `x`, except that zeros and NaNs stay.
+/// One with the sign of `x`, except that zeros and NaNs stay. It looks at the bits, since a device may take a
+/// denormal for zero in a comparison and still pass it on.
 pub(super) fn sign(x: Term<'_>) -> Term<'_> {
-    x.unless(x.greater(0.0), 1.0).unless(x.less(0.0), -1.0)
+    let magnitude = relational::magnitude(x);
+    let one = (x.unsigned() ^ magnitude) | x.like(1.0).unsigned();
+    x.unless((magnitude - 1).less(relational::infinity(x)), one.reinterpret(x.ty.base))
 }

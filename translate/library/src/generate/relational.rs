@@ -56,7 +56,8 @@ pub(super) fn magnitude(x: Term<'_>) -> Term<'_> {
     x.unsigned() & ((1 << (x.bits() - 1)) - 1)
 }
 
-fn infinity(x: Term<'_>) -> i128 {
+/// The bits of infinity in the type of `x`.
+pub(super) fn infinity(x: Term<'_>) -> i128 {
     (1 << (x.bits() - 1)) - (1 << fraction_bits(x.ty.base))
 }
 

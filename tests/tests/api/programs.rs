@@ -118,3 +118,12 @@ fn a_binary_runs_in_another_context_and_a_damaged_one_is_refused() {
         assert_eq!(refusal(Program::from_binary(&other.context, other.device, damaged)), CL_INVALID_BINARY);
     }
 }
+
+#[test]
+fn a_binary_of_format_1_from_another_build_still_runs() {
+    let fixture = Fixture::new();
+    let binary = include_bytes!("../../fixtures/format-1.bin");
+    let program = Program::from_binary(&fixture.context, fixture.device, binary).unwrap();
+    program.build("").unwrap();
+    assert_eq!(answer(&fixture, &program), 439);
+}

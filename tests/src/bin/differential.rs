@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{env, fs};
@@ -15,6 +15,10 @@ use scoria_tests::{Fixture, for_each_parallel};
 /// Kernels in one program, since the oracle takes long to start a build.
 const BATCH: u64 = 25;
 const BATCH_SECONDS: &str = "600";
+
+/// PoCL builds twice as fast without its optimiser. It mistranslates a few kernels either way, so the second way gives a
+/// second opinion.
+const ORACLE_OPTIONS: [&str; 2] = ["-w -cl-opt-disable", "-w"];
 
 /// Compares generated kernels on the driver beside this program, or the one that OCL_ICD_VENDORS names, with an oracle.
 #[derive(Parser)]
@@ -69,12 +73,18 @@ fn compare(seeds: Range<u64>, arguments: &Arguments) -> ExitCode {
     let batches = seeds.clone().step_by(BATCH as usize).map(|start| start..seeds.end.min(start + BATCH)).collect();
     let agreed = AtomicU64::new(0);
     for_each_parallel(batches, arguments.jobs, |batch: Range<u64>| {
-        let (got, expected) = (results(batch.clone(), None), results(batch.clone(), Some(&arguments.oracle)));
-        for (seed, results) in batch.zip(got.into_iter().zip(expected)) {
-            let problem = match results {
-                (Err(reason), _) => Some(reason),
+        let oracle = |options| Some((arguments.oracle.as_path(), options));
+        let (got, expected) = (results(batch.clone(), None), results(batch.clone(), oracle(ORACLE_OPTIONS[0])));
+        for (seed, (got, expected)) in batch.zip(got.into_iter().zip(expected)) {
+            let problem = match (&got, &expected) {
+                (Err(reason), _) => Some(reason.clone()),
+                _ if got == expected => None,
+                _ if got == results(seed..seed + 1, oracle(ORACLE_OPTIONS[1]))[0] => {
+                    println!("note: on seed {seed} the oracle agrees only when it optimises");
+                    None
+                }
                 (_, Err(reason)) => Some(format!("the oracle failed: {reason}")),
-                (Ok(got), Ok(expected)) => generate(seed).difference(&got, &expected),
+                (Ok(got), Ok(expected)) => generate(seed).difference(got, expected),
             };
             match problem {
                 Some(problem) => println!("FAIL seed {seed}: {problem}"),
@@ -88,17 +98,13 @@ fn compare(seeds: Range<u64>, arguments: &Arguments) -> ExitCode {
 }
 
 /// One for each seed. They come from a child process, so that a crash or a hang is pinned on one kernel.
-fn results(seeds: Range<u64>, oracle: Option<&PathBuf>) -> Vec<Result<String, String>> {
+fn results(seeds: Range<u64>, oracle: Option<(&Path, &str)>) -> Vec<Result<String, String>> {
     let count = seeds.end - seeds.start;
     let mut command = Command::new("timeout");
     command.arg(BATCH_SECONDS).arg(env::current_exe().expect("this program's path"));
     command.args([&count.to_string(), "--here", "--first", &seeds.start.to_string()]);
-    if let Some(oracle) = oracle {
-        // Without its optimiser and its vectoriser, PoCL builds more than twice as fast.
-        command
-            .env("OCL_ICD_VENDORS", oracle)
-            .env("POCL_WORK_GROUP_METHOD", "loops")
-            .arg("--options=-w -cl-opt-disable");
+    if let Some((oracle, options)) = oracle {
+        command.env("OCL_ICD_VENDORS", oracle).env("POCL_WORK_GROUP_METHOD", "loops").args(["--options", options]);
     }
     let output = command.output().expect("the `timeout` command");
     let mut lines: Vec<_> = String::from_utf8_lossy(&output.stdout).lines().map(|line| Ok(line.to_owned())).collect();

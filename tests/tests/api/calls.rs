@@ -128,12 +128,12 @@ pub extern "C" fn report_status(_: cl_event, status: cl_int, data: *mut c_void) 
     let _ = sender.send(label + status);
 }
 
-/// Calls an extension's entry point, which the platform finds by its name. The type is `opencl-sys`'s for it.
+/// Calls an extension's entry point, given by `opencl-sys`'s type for it: its name with `_fn`.
 macro_rules! call_extension {
-    ($name:ident as $type:ident($($argument:expr),* $(,)?)) => {{
-        let name = concat!(stringify!($name), "\0").as_ptr().cast();
-        let address = call!(clGetExtensionFunctionAddressForPlatform(scoria_tests::platform().raw(), name));
+    ($type:ident($($argument:expr),* $(,)?)) => {{
+        let name = std::ffi::CString::new(stringify!($type).trim_end_matches("_fn")).unwrap();
+        let address = call!(clGetExtensionFunctionAddressForPlatform(scoria_tests::platform().raw(), name.as_ptr()));
         // SAFETY: the entry point has this type, and the arguments are as for `call!`.
-        unsafe { std::mem::transmute::<*mut std::ffi::c_void, $type>(address).expect(stringify!($name))($($argument),*) }
+        unsafe { std::mem::transmute::<*mut std::ffi::c_void, $type>(address).unwrap()($($argument),*) }
     }};
 }

@@ -9,36 +9,34 @@ impl Semaphore {
     pub fn new(context: &Context, more: &[u64]) -> Result<Self, cl_int> {
         let properties = [&[CL_SEMAPHORE_TYPE_KHR.into(), CL_SEMAPHORE_TYPE_BINARY_KHR.into()], more, &[0]].concat();
         let mut code = CL_SUCCESS;
-        let raw = call_extension!(clCreateSemaphoreWithPropertiesKHR as clCreateSemaphoreWithPropertiesKHR_fn(context.raw(), properties.as_ptr(), &raw mut code));
+        let raw =
+            call_extension!(clCreateSemaphoreWithPropertiesKHR_fn(context.raw(), properties.as_ptr(), &raw mut code));
         if code == CL_SUCCESS { Ok(Self(raw)) } else { Err(code) }
     }
 
     pub fn signal(&self, queue: &Queue, waits: &[Event]) -> Result<Event, cl_int> {
-        with_event(
-            waits,
-            |count, list, event| call_extension!(clEnqueueSignalSemaphoresKHR as clEnqueueSignalSemaphoresKHR_fn(queue.raw(), 1, &self.0, null(), count, list, event)),
-        )
+        with_event(waits, |count, list, event| {
+            call_extension!(clEnqueueSignalSemaphoresKHR_fn(queue.raw(), 1, &self.0, null(), count, list, event))
+        })
     }
 
     pub fn wait(&self, queue: &Queue) -> Result<Event, cl_int> {
-        with_event(
-            &[],
-            |count, list, event| call_extension!(clEnqueueWaitSemaphoresKHR as clEnqueueWaitSemaphoresKHR_fn(queue.raw(), 1, &self.0, null(), count, list, event)),
-        )
+        with_event(&[], |count, list, event| {
+            call_extension!(clEnqueueWaitSemaphoresKHR_fn(queue.raw(), 1, &self.0, null(), count, list, event))
+        })
     }
 
     fn payload(&self) -> u64 {
         let mut payload = 2;
         let value = (&raw mut payload).cast();
-        call_extension!(clGetSemaphoreInfoKHR as clGetSemaphoreInfoKHR_fn(self.0, CL_SEMAPHORE_PAYLOAD_KHR, 8, value, null_mut()));
+        call_extension!(clGetSemaphoreInfoKHR_fn(self.0, CL_SEMAPHORE_PAYLOAD_KHR, 8, value, null_mut()));
         payload
     }
 
     fn export(&self, fixture: &Fixture, kind: cl_uint) -> Result<i32, cl_int> {
         let mut descriptor = 0;
         let (device, value) = (fixture.device.raw(), (&raw mut descriptor).cast());
-        match call_extension!(clGetSemaphoreHandleForTypeKHR as clGetSemaphoreHandleForTypeKHR_fn(self.0, device, kind, 4, value, null_mut()))
-        {
+        match call_extension!(clGetSemaphoreHandleForTypeKHR_fn(self.0, device, kind, 4, value, null_mut())) {
             CL_SUCCESS => Ok(descriptor),
             code => Err(code),
         }
@@ -47,7 +45,7 @@ impl Semaphore {
 
 impl Drop for Semaphore {
     fn drop(&mut self) {
-        call_extension!(clReleaseSemaphoreKHR as clReleaseSemaphoreKHR_fn(self.0));
+        call_extension!(clReleaseSemaphoreKHR_fn(self.0));
     }
 }
 

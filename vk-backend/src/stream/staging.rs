@@ -1,4 +1,5 @@
-//! The host's side of a transfer. Several threads share a large one, each copying a chunk while the device moves another.
+//! The host's side of a transfer. Several threads share a large one, each copying a chunk while the device moves
+//! another.
 
 use std::sync::LazyLock;
 

@@ -2,6 +2,8 @@
 
 mod vulkan;
 
+use std::os::fd::IntoRawFd;
+
 use ash::vk::ExternalMemoryHandleTypeFlags as VulkanHandle;
 
 use self::vulkan::{Application, BYTES, SIDE};
@@ -34,11 +36,11 @@ fn import_image(context: &Context, properties: &[u64]) -> Result<Memory, cl_int>
 }
 
 fn acquire(queue: &Queue, memory: &Memory) -> cl_int {
-    call_extension!(clEnqueueAcquireExternalMemObjectsKHR as clEnqueueAcquireExternalMemObjectsKHR_fn(queue.raw(), 1, &memory.raw(), 0, null(), null_mut()))
+    call_extension!(clEnqueueAcquireExternalMemObjectsKHR_fn(queue.raw(), 1, &memory.raw(), 0, null(), null_mut()))
 }
 
 fn release(queue: &Queue, memory: &Memory) -> cl_int {
-    call_extension!(clEnqueueReleaseExternalMemObjectsKHR as clEnqueueReleaseExternalMemObjectsKHR_fn(queue.raw(), 1, &memory.raw(), 0, null(), null_mut()))
+    call_extension!(clEnqueueReleaseExternalMemObjectsKHR_fn(queue.raw(), 1, &memory.raw(), 0, null(), null_mut()))
 }
 
 /// Vulkan fills an object, a kernel triples it, and Vulkan reads it. Semaphores order them if the driver shares any.
@@ -103,6 +105,17 @@ fn a_buffer_and_an_image_go_there_and_back_in_opaque_memory() {
 #[test]
 fn a_buffer_and_an_image_go_there_and_back_in_a_dma_buf() {
     round_trips("cl_khr_external_memory_dma_buf", CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, VulkanHandle::DMA_BUF_EXT);
+}
+
+#[test]
+fn the_descriptor_of_an_ordinary_file_is_refused() {
+    let Fixture { context, .. } = Fixture::new();
+    // The file stays open, since some Vulkan drivers close a descriptor that they refuse.
+    let descriptor = || tempfile::tempfile().unwrap().into_raw_fd() as u64;
+    let opaque = CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR.into();
+    assert!(import_buffer(&context, &[opaque, descriptor(), 0], 0).is_err());
+    assert!(import_image(&context, &[opaque, descriptor(), 0]).is_err());
+    assert!(Semaphore::new(&context, &[CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR.into(), descriptor()]).is_err());
 }
 
 #[test]

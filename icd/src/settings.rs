@@ -47,6 +47,9 @@ settings! {
     /// `scoria: validation error:`. With `abort`, the first error ends the process. Without the layers, no device is
     /// offered.
     SCORIA_VALIDATE => validate: Validate = Validate::Off;
+    /// Compile a new kernel's likeliest pipeline before its first launch. The default is on for a GPU whose host has
+    /// four cores or more.
+    SCORIA_WORK_AHEAD => work_ahead: Option<bool> = None;
     /// Put a barrier between all commands, not only between those that conflict.
     SCORIA_ALWAYS_BARRIER => always_barrier: bool = false;
     /// Treat device memory as out of the host's reach, as on a discrete GPU, so that all transfers are staged.

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::num::NonZero;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, TryRecvError};
@@ -22,6 +23,16 @@ thread_local! {
     static JOBS: RefCell<Jobs> = const { RefCell::new(Jobs(Vec::new())) };
 }
 
+pub fn cores() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
+}
+
+/// Whether [`start`] would return at once.
+pub fn has_room() -> bool {
+    JOBS.try_with(|jobs| jobs.borrow_mut().has_room()).unwrap_or(false)
+}
+
 /// Starts `job` on a thread of its own, once the caller has fewer running than there are cores.
 pub fn start(job: impl FnOnce() + Send + 'static) -> Result<()> {
     let (running, ended) = crossbeam_channel::bounded(0);
@@ -35,9 +46,13 @@ pub fn start(job: impl FnOnce() + Send + 'static) -> Result<()> {
 }
 
 impl Jobs {
-    fn add(&mut self, ended: Receiver<()>) {
+    fn has_room(&mut self) -> bool {
         self.0.retain(|job| job.try_recv() == Err(TryRecvError::Empty));
-        if self.0.len() >= std::thread::available_parallelism().map_or(1, NonZero::get) {
+        self.0.len() < cores()
+    }
+
+    fn add(&mut self, ended: Receiver<()>) {
+        if !self.has_room() {
             let mut any = Select::new();
             self.0.iter().for_each(|job| _ = any.recv(job));
             any.ready();

@@ -1,6 +1,7 @@
 //! A linked program on one device. Its kernels become shaders on first use, and all kernel objects share them.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -24,6 +25,7 @@ pub struct Executable {
     kernel_numbers: FxHashMap<Vec<u8>, usize>,
     /// For each kernel. The lock is held while a shader is made, so that two threads do not both make it.
     shaders: Box<[Mutex<Vec<(Variant, Arc<KernelShader>)>>]>,
+    anticipated: Box<[AtomicBool]>,
     data: OnceLock<Buffer>,
     fingerprint: OnceLock<u128>,
 }
@@ -34,6 +36,7 @@ impl Executable {
         let names = code.kernels().iter().map(|kernel| kernel.signature.name.clone().into_bytes());
         Self {
             kernel_numbers: names.zip(0..).collect(),
+            anticipated: code.kernels().iter().map(|_| AtomicBool::new(false)).collect(),
             backend: context.backend(&device).clone(),
             device,
             code,
@@ -45,6 +48,15 @@ impl Executable {
 
     pub fn find_kernel(&self, name: &[u8]) -> Option<usize> {
         self.kernel_numbers.get(name).copied()
+    }
+
+    /// Says yes once for each kernel.
+    pub(super) fn claim_anticipation(&self, kernel: usize) -> bool {
+        !self.anticipated[kernel].swap(true, Ordering::Relaxed)
+    }
+
+    pub(super) fn has_shader(&self, kernel: usize) -> bool {
+        !self.shaders[kernel].lock().is_empty()
     }
 
     /// A shader that is right for launches that keep the promises of `variant`.
@@ -63,7 +75,7 @@ impl Executable {
         Ok(shader)
     }
 
-    fn translate(&self, kernel: usize, variant: &Variant) -> Result<Shader> {
+    pub(super) fn translate(&self, kernel: usize, variant: &Variant) -> Result<Shader> {
         let name = &self.code.kernels()[kernel].signature.name;
         let shader = match &settings::get().dump {
             None => self.translate_or_load(kernel, variant),

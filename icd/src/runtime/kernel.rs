@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::executable::Executable;
 use super::pipelines::KernelShader;
-use super::{Device, Header, Memory, Program};
+use super::{Device, Header, Memory, Program, anticipation};
 use crate::error::Result;
 
 #[repr(C)]
@@ -80,6 +80,7 @@ impl Kernel {
         let is_alike = codes.len() == executables.len() && codes.iter().all(|code| kinds(code).eq(kinds(first)));
         ensure!(is_alike, CL_INVALID_KERNEL_DEFINITION, "`{name}` differs between the program's devices");
         let arguments = vec![None; first.signature().parameters.len()];
+        anticipation::start(&program.context, first);
         Ok(Self::attach(program.clone(), codes, arguments))
     }
 

@@ -168,7 +168,7 @@ impl Launch {
         if printf_ring.is_some() || needs(Implicit::ProgramData) {
             code.executable.data()?;
         }
-        let pipeline = shader.pipeline(queue, constants);
+        let pipeline = shader.pipeline(&queue.context, device, constants);
         Ok((
             Self {
                 executable: code.executable.clone(),

@@ -1,6 +1,7 @@
 //! The OpenCL objects. The only unsafe code here is in [`host_memory`], which stands for the application's pointers.
 
 mod addresses;
+mod anticipation;
 mod background;
 pub mod command_buffer;
 mod compiler;

@@ -10,7 +10,7 @@ use scoria_vk_backend::{DescriptorKind, Pipeline, PipelineDescription};
 use smallvec::SmallVec;
 
 use super::image::binding;
-use super::{Context, Device, Event, Queue, background};
+use super::{Context, Device, Event, background};
 use crate::cache::Entry;
 use crate::error::{Result, contain_panic};
 
@@ -52,12 +52,17 @@ impl KernelShader {
     }
 
     /// Starts the compiler unless it has succeeded or is at work on these constants.
-    pub fn pipeline(self: &Arc<Self>, queue: &Queue, constants: Constants) -> Arc<FuturePipeline> {
+    pub fn pipeline(
+        self: &Arc<Self>,
+        context: &Arc<Context>,
+        device: &Arc<Device>,
+        constants: Constants,
+    ) -> Arc<FuturePipeline> {
         let mut pipelines = self.pipelines.lock();
         if let Some(future) = pipelines.get(&constants).filter(|future| !matches!(future.outcome.get(), Some(Err(_)))) {
             return future.clone();
         }
-        let (shader, context, device) = (self.clone(), queue.context.clone(), queue.device.clone());
+        let (shader, context, device) = (self.clone(), context.clone(), device.clone());
         let future =
             Arc::new(FuturePipeline { outcome: OnceLock::new(), compiled: Event::for_driver(context.clone()) });
         pipelines.insert(constants.clone(), future.clone());

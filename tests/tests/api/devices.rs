@@ -15,7 +15,7 @@ pub fn with_two_devices(body: impl FnOnce(Context, [Device; 2])) {
     // The loader drops a path that is spelt the same.
     let again = once.iter().filter_map(|path| Some(path.parent()?.join(".").join(path.file_name()?)));
     let twice = env::join_paths(once.iter().cloned().chain(again)).unwrap();
-    isolated(&[("VK_DRIVER_FILES", twice.to_str().unwrap())], || {
+    isolated(&[DISCRETE, &[("VK_DRIVER_FILES", twice.to_str().unwrap())]].concat(), || {
         match scoria_tests::platform().devices().unwrap().first_chunk() {
             Some(&devices) => body(Context::new(&devices).unwrap(), devices),
             None => eprintln!("skipped: the Vulkan loader lists a driver only once"),

@@ -69,7 +69,12 @@ fn the_dump_holds_a_kernels_ir_and_spirv() {
 #[test]
 fn a_second_run_uses_the_cache_and_a_damaged_cache_is_mended() {
     let folder = tempfile::tempdir().unwrap();
-    let settings = [("SCORIA_CACHE_DIR", folder.path().to_str().unwrap()), ("SCORIA_DUMP", ""), ("SCORIA_LOG", "1")];
+    let settings = [
+        ("SCORIA_CACHE_DIR", folder.path().to_str().unwrap()),
+        ("SCORIA_DUMP", ""),
+        ("SCORIA_LOG", "1"),
+        ("SCORIA_WORK_AHEAD", "0"),
+    ];
     let run = || isolated_output(&settings, run_a_kernel).map(|(_, errors)| errors);
     let Some(first) = run() else { return };
     assert!(first.contains("translating `seven`"), "{first}");
@@ -77,6 +82,19 @@ fn a_second_run_uses_the_cache_and_a_damaged_cache_is_mended() {
     fs::read_dir(&folder).unwrap().for_each(|file| fs::write(file.unwrap().path(), "not what was written").unwrap());
     assert!(run().unwrap().contains("translating `seven`"));
     assert!(!run().unwrap().contains("translating"));
+}
+
+#[test]
+fn a_new_kernel_is_translated_ahead_for_its_likeliest_launch() {
+    let body = || {
+        let source =
+            "kernel void plane(global int *out) { out[get_global_id(0) + 9 * get_local_id(1) + get_group_id(1)] = 1; }";
+        Fixture::new().kernel(source, "plane");
+        run_a_kernel();
+    };
+    let settings = [("SCORIA_WORK_AHEAD", "1"), ("SCORIA_CACHE", "0"), ("SCORIA_DUMP", ""), ("SCORIA_LOG", "1")];
+    let Some((_, errors)) = isolated_output(&settings, body) else { return };
+    assert!(errors.contains("translating `plane` for Variant { local_size: Some([16, 16, 1])"), "{errors}");
 }
 
 #[test]

@@ -8,13 +8,20 @@ mod ordering;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use scoria_vk_backend::*;
 
+/// The loader unloads a driver with its last instance, and NVIDIA's can be loaded only some thirty times in a process.
+fn keep_drivers_loaded() {
+    static FIRST: OnceLock<Discovery> = OnceLock::new();
+    FIRST.get_or_init(|| discover(&Settings::default()).unwrap());
+}
+
 /// Runs `test` with memory as the device has it, with a discrete GPU's, and with no optional feature of the back end.
 fn on_each_setup(test: impl Fn(&Device)) {
+    keep_drivers_loaded();
     let optional = Features::TIMELINE_SEMAPHORES
         | Features::PUSH_DESCRIPTORS
         | Features::HOST_POINTER_IMPORT

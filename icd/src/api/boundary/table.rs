@@ -75,7 +75,7 @@ macro_rules! entry_point {
         entry_point!(@parse $head [$($c)* (value: $type)] [$($rust)* (value)] ($($($rest)+)?));
     };
     (@skip $head:tt [$($c:tt)*] $rust:tt [$type:ty $(, $more:ty)*] $rest:tt) => {
-        entry_point!(@skip $head [$($c)* (_value: $type)] $rust [$($more),*] $rest);
+        entry_point!(@skip $head [$($c)* (_skipped: $type)] $rust [$($more),*] $rest);
     };
     (@skip $head:tt $c:tt $rust:tt [] $rest:tt) => {
         entry_point!(@parse $head $c $rust $rest);

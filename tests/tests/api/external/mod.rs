@@ -57,21 +57,23 @@ fn round_trip(extension: &str, kind: cl_uint, handle: VulkanHandle, is_image: bo
     let shared =
         if is_image { import_image(context, &properties) } else { import_buffer(context, &properties, 0) }.unwrap();
     assert_eq!(shared.info(CL_MEM_PROPERTIES), Ok(properties.to_vec()));
-    let (theirs, ours) = device
-        .has_extension("cl_khr_external_semaphore_opaque_fd")
-        .then(|| {
-            let (theirs, descriptor) = application.export_semaphore();
-            (theirs, Semaphore::new(context, &[CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR.into(), descriptor as u64]).unwrap())
-        })
-        .unzip();
+    // One for each direction: with a single one, the application's wait could take its own signal.
+    let [(filled, awaited), (tripled, signalled)] = [(); 2].map(|()| {
+        let shared =
+            device.has_extension("cl_khr_external_semaphore_opaque_fd").then(|| application.export_semaphore());
+        let import =
+            |descriptor| Semaphore::new(context, &[CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR.into(), descriptor as u64]);
+        shared.map(|(theirs, descriptor)| (theirs, import(descriptor).unwrap())).unzip()
+    });
 
     let kernel = fixture.kernel(SOURCE, if is_image { "to_texels" } else { "to_words" });
     let copy = Memory::buffer(context, 0, BYTES as usize).unwrap();
     kernel.set_all(&[&copy, &shared]).unwrap();
     for round in 0..3 {
+        eprintln!("round {round}, with an image: {is_image}");
         let words: Vec<u32> = (round..round + SIDE * SIDE).collect();
-        application.write(object, &words, theirs);
-        ours.iter().for_each(|semaphore| drop(semaphore.wait(queue).unwrap()));
+        application.write(object, &words, filled);
+        awaited.iter().for_each(|semaphore| drop(semaphore.wait(queue).unwrap()));
         assert_eq!(acquire(queue, &shared), CL_SUCCESS);
         if is_image {
             let (origin, region) = ([0; 3], REGION);
@@ -85,16 +87,24 @@ fn round_trip(extension: &str, kind: cl_uint, handle: VulkanHandle, is_image: bo
         }
         queue.launch(&kernel, Grid::new(&REGION)).unwrap();
         assert_eq!(release(queue, &shared), CL_SUCCESS);
-        match &ours {
+        match &signalled {
             Some(semaphore) => drop(semaphore.signal(queue, &[]).unwrap()),
             None => queue.finish().unwrap(),
         }
-        assert!(application.read(object, theirs).into_iter().eq(words.iter().map(|word| 3 * word)), "round {round}");
+        assert!(application.read(object, tripled).into_iter().eq(words.iter().map(|word| 3 * word)));
     }
+    queue.finish().unwrap();
 }
 
 fn round_trips(extension: &str, kind: cl_uint, handle: VulkanHandle) {
-    isolated(&[], || [false, true].into_iter().for_each(|is_image| round_trip(extension, kind, handle, is_image)));
+    isolated(&[], || {
+        // A signal that is lost leaves both sides waiting for ever.
+        std::thread::spawn(|| {
+            std::thread::sleep(std::time::Duration::from_secs(120));
+            std::process::abort();
+        });
+        [false, true].into_iter().for_each(|is_image| round_trip(extension, kind, handle, is_image));
+    });
 }
 
 #[test]

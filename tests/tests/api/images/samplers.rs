@@ -74,7 +74,9 @@ fn check_every_mode<T>(data_type: cl_channel_type, store: fn(u8) -> T) {
         bytes.into_iter().map(|byte| (store(byte), f32::from(byte) / 255.0)).unzip();
     let request = Request { format: [CL_R, data_type], ..Request::new(VOLUME, SIZE) };
     let image = request.with_host(CL_MEM_COPY_HOST_PTR, &mut stored).make(&fixture.context).unwrap();
-    // Odd eighths are far from the edges of texels, and exact in any filter's weights.
+    // A GPU's filter has weights of 8 bits on each axis.
+    let tolerance = if fixture.device.info(CL_DEVICE_TYPE) == Ok(CL_DEVICE_TYPE_CPU) { 0.001 } else { 3.0 / 256.0 };
+    // Odd eighths are far from the edges of texels.
     let positions: Vec<_> = (0..512).map(|_| [(); 4].map(|()| (2 * random.i32(-8..24) + 1) as f32 / 8.0)).collect();
     let unnormalised = [CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP].map(|addressing| (false, addressing));
     let normalised = (CL_ADDRESS_CLAMP_TO_EDGE..=CL_ADDRESS_MIRRORED_REPEAT).map(|addressing| (true, addressing));
@@ -88,7 +90,7 @@ fn check_every_mode<T>(data_type: cl_channel_type, store: fn(u8) -> T) {
             fixture.queue.launch(&kernel, Grid::new(&[points.len()])).unwrap();
             for (&position, got) in positions.iter().zip(fixture.read::<[f32; 4]>(&buffer)) {
                 let expected = sample(&texels, position, addressing, filter);
-                let is_right = (got[0] - expected).abs() < 1.0 / 255.0 && got[1..] == [0.0, 0.0, 1.0];
+                let is_right = (got[0] - expected).abs() < tolerance && got[1..] == [0.0, 0.0, 1.0];
                 assert!(
                     is_right,
                     "{is_normalised} {addressing:#x} {filter:#x} at {position:?}: {got:?}, not {expected}"

@@ -1,6 +1,7 @@
 //! The rules of the language. The parser calls the checker for each construct as it reads it, and gets the tree.
 
 mod access;
+mod assignment;
 mod builtin;
 mod call;
 mod clang;

@@ -186,7 +186,7 @@ impl Queue {
 
         if migration.is_some() {
             for (memory, access) in &command.uses {
-                waits.extend(memory.storage().bring_to(self.context.index_of(&self.device), *access)?);
+                memory.storage().bring_to(self.context.index_of(&self.device), *access, &mut waits)?;
             }
         }
 

@@ -8,6 +8,7 @@ use scoria_vk_backend::{self as backend, Access, ImageDescription, Placement, Po
 
 use super::Context;
 use super::gl::Sharing;
+use super::held::Points;
 use super::host_memory::{Direction, HostMemory};
 use super::place::Place;
 use super::region::Region;
@@ -33,6 +34,8 @@ struct Residence {
     current: Vec<(usize, Option<Point>)>,
     /// The last command of each stream that used the object. A move waits for them.
     uses: Vec<Point>,
+    /// The moves that may still be reading a copy. A write waits for them.
+    departures: Vec<Point>,
 }
 
 pub fn allocation_error(error: backend::Error, size: usize) -> Error {
@@ -127,21 +130,24 @@ impl Storage {
         Ok(slot.get_or_init(|| place))
     }
 
-    /// Makes the copy on the device `index` current for a command, and returns the point that the command must wait for.
-    pub fn bring_to(&self, index: usize, access: Access) -> Result<Option<Point>> {
+    /// Makes the copy on the device `index` current for a command, and adds to what that must wait for.
+    pub fn bring_to(&self, index: usize, access: Access, waits: &mut Points) -> Result<()> {
         let mut residence = self.residence.lock();
         let arrival = match residence.current.iter().find(|(copy, _)| *copy == index) {
             Some((_, arrival)) => arrival.clone(),
             None => {
-                let arrival = self.record_move(&residence, index)?;
+                let arrival = self.record_move(&mut residence, index)?;
                 residence.current.push((index, arrival.clone()));
                 arrival
             }
         };
+        residence.departures.retain(|point| point.status().is_none());
         if access == Access::Write {
+            waits.extend(residence.departures.iter().cloned());
             residence.current.retain(|(copy, _)| *copy == index);
         }
-        Ok(arrival)
+        waits.extend(arrival);
+        Ok(())
     }
 
     pub fn note_use(&self, stream: &Stream, point: &Point) {
@@ -151,7 +157,7 @@ impl Storage {
     }
 
     /// Moves the contents through host memory, unless there are none yet.
-    fn record_move(&self, residence: &Residence, target: usize) -> Result<Option<Point>> {
+    fn record_move(&self, residence: &mut Residence, target: usize) -> Result<Option<Point>> {
         let Some((source, arrival)) = residence.current.first() else { return Ok(None) };
         let host = HostMemory::pinned(&self.copies[*source].0, self.size())?;
         let whole = Region::packed(self.extent);
@@ -165,6 +171,7 @@ impl Storage {
             Ok(recorder.finish())
         };
         let read = transfer(*source, Direction::ToHost, &mut residence.uses.iter().chain(arrival))?;
+        residence.departures.push(read.clone());
         transfer(target, Direction::ToDevice, &mut [&read].into_iter()).map(Some)
     }
 }

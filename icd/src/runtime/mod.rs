@@ -2,6 +2,7 @@
 
 mod addresses;
 mod anticipation;
+mod arguments;
 mod background;
 pub mod command_buffer;
 mod compiler;

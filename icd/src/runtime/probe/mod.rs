@@ -62,17 +62,9 @@ fn probe_all(device: &Device, declared: &Target) -> Result<Findings> {
     let trusting = with_traits(declared, [PROBED; 3]);
     let widths =
         [(cases::HALF, Features::FLOAT16), (cases::FLOAT, Features::empty()), (cases::DOUBLE, Features::FLOAT64)];
-<<<<<<< HEAD
     let probe = |(width, needs): &(Width, Features)| {
         if !declared.has(*needs) {
             return Ok(0);
-=======
-    let mut findings = Findings::default();
-    for ((width, needs), bits) in widths.iter().zip(&mut findings) {
-        if declared.has(*needs) {
-            let traits = width.judge(&run(device, &build(width, &trusting)?, &width.cases())?);
-            *bits = traits.ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "{} sums are wrong", width.name))?.bits();
->>>>>>> 0d3a078 (Use a device's quick division and root where they are close enough)
         }
         let traits = width.judge(&run(device, &build(width, &trusting)?, &width.cases())?);
         Ok(traits.ok_or_else(|| error!(CL_OUT_OF_RESOURCES, "{} sums are wrong", width.name))?.bits())

@@ -34,8 +34,11 @@ BUILT_IN real round(real x) { return trunc(x + copysign((real)(0.5f * BELOW_ONE)
 
 BUILT_IN real fdim(real x, real y) { return x <= y ? (real)0 : x - y; }
 
-BUILT_IN real maxmag(real x, real y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y); }
-BUILT_IN real minmag(real x, real y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y); }
+// Where denormals are flushed, any two of them tie, and neither may be the answer.
+static real after_tie(real x) { return !__has_denormals(real) && x == (real)0 ? copysign((real)0, x) : x; }
+
+BUILT_IN real maxmag(real x, real y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : after_tie(fmax(x, y)); }
+BUILT_IN real minmag(real x, real y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : after_tie(fmin(x, y)); }
 
 BUILT_IN real modf(real x, private real *whole) {
     *whole = trunc(x);

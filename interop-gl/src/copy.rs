@@ -5,14 +5,17 @@ use crate::{Channels, Format, Object, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    /// Copies bits between any formats of one size, but refuses unsized formats and some filters.
-    CopyImage,
-    /// Copies values between formats that can be rendered to, and can leave a stencil alone.
-    Blit,
+    /// Binds nothing. It copies bits between any formats of one size, but refuses unsized formats and some filters.
+    Direct,
+    /// Binds buffers, or framebuffers for a blit. That needs formats that can be rendered to, and spares a stencil.
+    Bound,
 }
 
 /// Each side is a buffer and an offset.
-pub fn bytes(gl: &Gl, from: (u32, usize), to: (u32, usize), size: usize) {
+pub fn bytes(gl: &Gl, method: Method, from: (u32, usize), to: (u32, usize), size: usize) {
+    if method == Method::Direct {
+        return gl.CopyNamedBufferSubData(from.0, to.0, from.1 as isize, to.1 as isize, size as isize);
+    }
     let (read, write) = (gl::COPY_READ_BUFFER, gl::COPY_WRITE_BUFFER);
     gl.BindBuffer(read, from.0);
     gl.BindBuffer(write, to.0);
@@ -22,7 +25,7 @@ pub fn bytes(gl: &Gl, from: (u32, usize), to: (u32, usize), size: usize) {
 }
 
 pub fn texels(gl: &Gl, method: Method, from: Object, to: Object, format: Format, [width, height, depth]: [i32; 3]) {
-    if method == Method::CopyImage {
+    if method == Method::Direct {
         let ((source, z), (target, w)) = (from.target.within_object(), to.target.within_object());
         return gl.CopyImageSubData(
             from.name, source, from.level, 0, 0, z, to.name, target, to.level, 0, 0, w, width, height, depth,

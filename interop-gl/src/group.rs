@@ -1,9 +1,9 @@
 //! The application's share group, as seen from the private context and from the calling thread.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use scoria_vk_backend::Description as DeviceDescription;
+use scoria_vk_backend::{self as vulkan, Description as DeviceDescription};
 
 use crate::gl::{self, Gl, SyncHandle, queried};
 use crate::handover::SemaphorePair;
@@ -16,8 +16,10 @@ pub struct ShareGroup {
     pub(crate) sharing: Sharing,
     /// Those that no command is using.
     pub(crate) semaphores: Mutex<Vec<SemaphorePair>>,
+    /// The fences of the releases that GL may not have finished.
+    pub(crate) releases: Mutex<Vec<Weak<Fence>>>,
     /// Hears of a copy that GL refused after its command was accepted.
-    pub(crate) log: fn(&str),
+    log: fn(&str),
     application_context: usize,
     gl: Arc<Gl>,
     binding: Arc<dyn Binding>,
@@ -68,8 +70,9 @@ impl ShareGroup {
         let binding = handles.system.open()?;
         // SAFETY: the caller vouches for the display.
         let (worker, gl) = unsafe { Worker::start(binding.clone(), handles) }?;
-        let (sharing, semaphores) = (worker.run(Sharing::query)?, Mutex::default());
-        Ok(Arc::new(Self { worker, sharing, semaphores, log, application_context: handles.context, gl, binding }))
+        let (sharing, application_context) = (worker.run(Sharing::query)?, handles.context);
+        let (semaphores, releases) = Default::default();
+        Ok(Arc::new(Self { worker, sharing, semaphores, releases, log, application_context, gl, binding }))
     }
 
     pub fn runs_on(&self, device: &DeviceDescription) -> bool {
@@ -93,10 +96,7 @@ impl ShareGroup {
     }
 
     pub fn has(&self, object: Object) -> bool {
-        match self.current() {
-            Current::Application(gl) => object.exists(gl),
-            _ => self.worker.run(move |gl| Ok(object.exists(gl))).unwrap_or(false),
-        }
+        self.issue(true, move |gl| object.exists(gl)).unwrap_or(false)
     }
 
     pub(crate) fn current(&self) -> Current<'_> {
@@ -105,6 +105,27 @@ impl ShareGroup {
             context if context == self.application_context => Current::Application(&self.gl),
             _ => Current::Other(&self.gl),
         }
+    }
+
+    /// Commands that change no state go straight into the application's context if that is current, since each
+    /// crossing to another context costs a GPU a few hundred microseconds.
+    ///
+    /// A GL error means that the application changed a shared object, which leaves that object's contents undefined
+    /// but fails nothing.
+    pub(crate) fn issue<T: Send + 'static>(
+        &self,
+        is_stateless: bool,
+        commands: impl FnOnce(&Gl) -> T + Send + 'static,
+    ) -> vulkan::Result<T> {
+        if is_stateless && let Current::Application(gl) = self.current() {
+            return Ok(commands(gl));
+        }
+        let issued = self.worker.run(|gl| Ok((commands(gl), gl.check(ErrorKind::Failed, "copy a shared object"))));
+        let (result, outcome) = issued.map_err(|error| vulkan::Error::Unsupported(error.reason))?;
+        if let Err(error) = outcome {
+            (self.log)(&error.reason);
+        }
+        Ok(result)
     }
 
     /// What an acquire must wait for, so that it comes after the commands of the calling thread's context.
@@ -148,16 +169,17 @@ impl Fence {
     pub fn wait(&self) {
         const SECOND: u64 = 1_000_000_000;
         let sync = self.sync;
-        drop(self.group.worker.run(move |gl| {
-            while gl.ClientWaitSync(sync, 0, SECOND) == gl::TIMEOUT_EXPIRED {}
-            Ok(())
-        }));
+        let wait = move |gl: &Gl| while gl.ClientWaitSync(sync, 0, SECOND) == gl::TIMEOUT_EXPIRED {};
+        drop(self.group.issue(true, wait));
     }
 }
 
 impl Drop for Fence {
     fn drop(&mut self) {
         let sync = self.sync;
-        self.group.worker.post(move |gl| gl.DeleteSync(sync));
+        match self.group.current() {
+            Current::Application(gl) => gl.DeleteSync(sync),
+            _ => self.group.worker.post(move |gl| gl.DeleteSync(sync)),
+        }
     }
 }

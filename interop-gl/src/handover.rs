@@ -4,7 +4,7 @@
 //! when any object goes through the host, they are a host task of the stream that waits for GL to finish.
 
 use std::os::fd::IntoRawFd;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use crossbeam_channel::{Receiver, bounded};
 use scoria_vk_backend::{self as vulkan, Buffer, Device, Layout, Placement, Recorder, Semaphore, Shared};
@@ -54,12 +54,15 @@ impl ShareGroup {
         fence: Option<Fence>,
     ) -> vulkan::Result<()> {
         let (group, steps) = (self.clone(), steps(recorder.device(), transfers)?);
+        let is_stateless = steps.iter().all(|step| step.twin.is_stateless());
         let semaphore = self.semaphore_for(recorder.device(), transfers);
         let (own_steps, name) = (steps.clone(), semaphore.as_ref().map(|pair| pair.name));
         let copy_in = move || {
-            let sync = fence.as_ref().map(|fence| fence.sync);
-            group.issue(move |gl| {
-                sync.into_iter().for_each(|sync| gl.order_after(sync));
+            // Earlier releases may have been issued in the other context.
+            let releases: Vec<_> = group.releases.lock().iter().filter_map(Weak::upgrade).collect();
+            let syncs: Vec<_> = releases.iter().map(Arc::as_ref).chain(&fence).map(|fence| fence.sync).collect();
+            group.issue(is_stateless, move |gl| {
+                syncs.into_iter().for_each(|sync| gl.order_after(sync));
                 own_steps.iter().for_each(|step| step.run(gl, Direction::FromOriginal));
                 let Some(name) = name else { return gl.Finish() };
                 pass_semaphore(gl, Gl::SignalSemaphoreEXT, name, &own_steps);
@@ -82,6 +85,7 @@ impl ShareGroup {
     /// Gives the objects back to GL. Later points of the stream complete only when GL's copies have.
     pub fn release(self: &Arc<Self>, recorder: &mut Recorder<'_>, transfers: &[Transfer]) -> vulkan::Result<Release> {
         let (group, steps) = (self.clone(), steps(recorder.device(), transfers)?);
+        let is_stateless = steps.iter().all(|step| step.twin.is_stateless());
         for (transfer, step) in transfers.iter().zip(&steps) {
             match &step.staging {
                 Some(staging) => transfer.stage(recorder, staging, Direction::ToOriginal)?,
@@ -93,7 +97,7 @@ impl ShareGroup {
         let Some(pair) = self.semaphore_for(recorder.device(), transfers) else {
             recorder.host_task(move || {
                 let _closed_when_finished = announce;
-                group.issue(move |gl| {
+                group.issue(is_stateless, move |gl| {
                     steps.iter().for_each(|step| step.run(gl, Direction::ToOriginal));
                     gl.Finish();
                 })
@@ -105,28 +109,20 @@ impl ShareGroup {
         recorder.keep_alive(Arc::new(Loan(self.clone(), pair.clone())))?;
         recorder.after(move || handed_on.try_iter().for_each(|fence| fence.wait()))?;
         recorder.signal_semaphore(&pair.vulkan, move || {
-            let sync: SyncHandle = group.issue(move |gl| {
+            let sync: SyncHandle = group.issue(is_stateless, move |gl| {
                 pass_semaphore(gl, Gl::WaitSemaphoreEXT, name, &steps);
                 steps.iter().for_each(|step| step.run(gl, Direction::ToOriginal));
                 gl.fence()
             })?;
             let fence = Arc::new(group.adopt(sync));
+            let mut releases = group.releases.lock();
+            releases.retain(|release| release.strong_count() > 0);
+            releases.push(Arc::downgrade(&fence));
             drop(announce.send(fence.clone()));
             drop(hand_on.send(fence));
             Ok(())
         })?;
         Ok(Release { group: self.clone(), issued })
-    }
-
-    /// A GL error means that the application changed a shared object, which leaves that object's contents undefined
-    /// but must not fail the stream.
-    fn issue<T: Send + 'static>(&self, commands: impl FnOnce(&Gl) -> T + Send + 'static) -> vulkan::Result<T> {
-        let issued = self.worker.run(|gl| Ok((commands(gl), gl.check(ErrorKind::Failed, "copy a shared object"))));
-        let (result, outcome) = issued.map_err(|error| vulkan::Error::Unsupported(error.reason))?;
-        if let Err(error) = outcome {
-            (self.log)(&error.reason);
-        }
-        Ok(result)
     }
 
     /// Whether GL and the device can order their work without the host. They can import each other's memory.

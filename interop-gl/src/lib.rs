@@ -1,8 +1,8 @@
 //! Moves the contents of OpenGL objects to and from Vulkan memory.
 //!
 //! GL cannot export its objects, so each shared one has a twin: a GL object of our own that is either imported Vulkan
-//! memory or a stop on the way to the host. Copies between the two run in a private context of the application's
-//! share group, on a thread of its own, which leaves the application's GL state alone.
+//! memory or a stop on the way to the host. Whatever would change the application's GL state, or finds its context
+//! not current, runs in a private context of the same share group, on a thread of its own.
 
 mod copy;
 mod describe;

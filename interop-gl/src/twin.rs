@@ -54,10 +54,10 @@ impl Twin {
         let twin = |method| Self { original, own, method, memory: Some(memory) };
         let tried = |method| twin(method).try_copy(gl).map(|()| twin(method));
         let result = gl.check(Failed, "import Vulkan's memory");
-        let result = result.and_then(|()| tried(Method::CopyImage).or_else(|_| tried(Method::Blit)));
+        let result = result.and_then(|()| tried(Method::Direct).or_else(|_| tried(Method::Bound)));
         // Vulkan may use the memory as soon as this returns.
         gl.Finish();
-        result.inspect_err(|_| twin(Method::Blit).delete(gl))
+        result.inspect_err(|_| twin(Method::Bound).delete(gl))
     }
 
     /// A twin that the host can read and write, whatever the original's usage flags and format allow.
@@ -78,10 +78,10 @@ impl Twin {
         };
         match original.contents {
             Contents::Texels { format, extent } if !format.is_depth() => {
-                attempt(Method::CopyImage, Contents::Texels { format: format.raw(), extent })
-                    .or_else(|_| attempt(Method::Blit, original.contents))
+                attempt(Method::Direct, Contents::Texels { format: format.raw(), extent })
+                    .or_else(|_| attempt(Method::Bound, original.contents))
             }
-            contents => attempt(Method::Blit, contents),
+            contents => attempt(Method::Bound, contents),
         }
     }
 
@@ -95,7 +95,15 @@ impl Twin {
         }
     }
 
+    /// Whether a transfer leaves all of a context's state as it is.
+    pub fn is_stateless(self) -> bool {
+        self.memory.is_some() && self.method == Method::Direct
+    }
+
     fn try_copy(self, gl: &Gl) -> Result<()> {
+        // A function that the context lacks may do nothing, and give no error.
+        let needs_names = self.method == Method::Direct && self.own.object.target == Target::Buffer;
+        Failed.unless(!needs_names || gl.has_extension(c"GL_ARB_direct_state_access"), "GL must bind buffers")?;
         self.corner().copy(gl, Direction::FromOriginal);
         gl.check(ErrorKind::Format, "copy an object of this kind and format")
     }
@@ -126,7 +134,7 @@ impl Twin {
         match (self.original.contents, self.own.contents) {
             (Contents::Bytes { buffer, offset, .. }, own) => {
                 let (from, to) = ordered(direction, (buffer, offset), (self.own.object.name, 0));
-                copy::bytes(gl, from, to, own.size());
+                copy::bytes(gl, self.method, from, to, own.size());
             }
             (_, Contents::Texels { format, extent }) => {
                 let (from, to) = ordered(direction, self.original.object, self.own.object);

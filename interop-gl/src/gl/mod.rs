@@ -70,6 +70,7 @@ functions! {
         name: u32, target: u32, level: i32, u: i32, v: i32, w: i32,
         width: i32, height: i32, depth: i32
     );
+    : CopyNamedBufferSubData(source: u32, target: u32, from: isize, to: isize, size: isize);
     : CreateMemoryObjectsEXT(count: One, name: &mut u32);
     : DeleteBuffers(count: One, name: &u32);
     : DeleteFramebuffers(count: One, name: &u32);

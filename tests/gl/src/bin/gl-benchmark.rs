@@ -37,16 +37,25 @@ fn median_milliseconds() -> f64 {
     let kernel = session.cl.kernel(SOURCE, "paint");
     let frame = |number: u32| {
         kernel.set_all(&[&image, &(number as f32 / 255.0)]).unwrap();
-        let start = Instant::now();
-        session.acquired(&image, |queue| queue.launch(&kernel, Grid::new(&SIZE)).unwrap());
-        session.cl.queue.finish().unwrap();
-        // SAFETY: it takes no pointers.
-        unsafe { session.gl.finish() };
-        start.elapsed()
+        let (queue, objects, start) = (&session.cl.queue, std::slice::from_ref(&image), Instant::now());
+        let calls: [&dyn Fn(); 5] = [
+            &|| drop(queue.acquire_gl(objects, &[]).unwrap()),
+            &|| queue.launch(&kernel, Grid::new(&SIZE)).unwrap(),
+            &|| drop(queue.release_gl(objects, &[]).unwrap()),
+            &|| queue.finish().unwrap(),
+            // SAFETY: it takes no pointers.
+            &|| unsafe { session.gl.finish() },
+        ];
+        calls.map(|call| {
+            call();
+            start.elapsed()
+        })
     };
     let mut times: Vec<_> = (1..=WARM_UP + FRAMES).map(frame).skip(WARM_UP as usize).collect();
     let last = [(WARM_UP + FRAMES) as u8, 0, 0, 255];
     assert!(texture.read(RGBA8, SIZE).chunks(4).all(|texel| texel == last), "GL does not see what the kernel wrote");
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1e3
+    times.sort_by_key(|[.., end]| *end);
+    let median @ [.., end] = times[times.len() / 2];
+    eprintln!("the acquire, the launch, the release, clFinish and glFinish returned at {median:.2?}");
+    end.as_secs_f64() * 1e3
 }

@@ -111,8 +111,13 @@ impl Emitter<'_> {
                 Sharing::Fenced => &[Decoration::Coherent],
                 Sharing::Volatile => &[Decoration::Coherent, Decoration::Volatile],
             };
+            // Declared ahead, as GLSL's references are. `spirv-val` otherwise takes a cast to a pointer to bytes for
+            // arithmetic on bytes.
+            let (pointer, class) = (emitter.module.fresh(), StorageClass::PhysicalStorageBuffer as u32);
+            emitter.module.write(Section::Declarations, Code::TypeForwardPointer, &[&[pointer, class]]);
             let block = emitter.module.block(stored, decorations);
-            emitter.module.pointer(StorageClass::PhysicalStorageBuffer, block)
+            emitter.module.write(Section::Declarations, Code::TypePointer, &[&[pointer, class, block]]);
+            pointer
         })
     }
 

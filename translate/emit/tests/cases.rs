@@ -11,13 +11,15 @@ use scoria_ir::text::{body_to_string, parse};
 use scoria_ir::{Body, Type, verify_body};
 use scoria_passes::Context;
 
-fn devices() -> [(&'static str, Target); 3] {
+fn devices() -> [(&'static str, Target); 4] {
     let desktop = Target::desktop();
     let recent = Features::VULKAN_MEMORY_MODEL | Features::EXPLICIT_WORKGROUP_LAYOUT;
     let older = Target { features: desktop.features - recent, spirv_minor_version: 4, ..desktop.clone() };
     let features = Features::IMAGES | Features::READ_WRITE_IMAGES;
     let minimum = Target { features, spirv_minor_version: 3, push_constant_bytes: 128, ..desktop.clone() };
-    [("desktop", desktop), ("older", older), ("minimum", minimum)]
+    let storage = Features::STORAGE8 | Features::STORAGE16 | Features::FLOAT16 | Features::VULKAN_MEMORY_MODEL;
+    let board = Target { features: minimum.features | storage, ..minimum.clone() };
+    [("desktop", desktop), ("older", older), ("board", board), ("minimum", minimum)]
 }
 
 fn run_tool(tool: &str, arguments: &[&str], file: &Path) -> Result<String, String> {
@@ -62,7 +64,7 @@ fn translate(source: &str, target: &Target) -> Result<String, String> {
 
 fn check(source: &str, device: &str, target: &Target) -> Result<(), String> {
     let text = translate(source, target)?;
-    let missing = ["Int8", "Int16", "Int64"].into_iter().filter(|_| device == "minimum");
+    let missing = ["Int8", "Int16", "Int64"].into_iter().filter(|_| !target.has(Features::INT64));
     let mut claims: Vec<_> = missing.map(|name| (false, format!("OpCapability {name}\n"))).collect();
     for line in source.lines().filter_map(|line| line.strip_prefix("// ")) {
         if let [name, verb @ ("has" | "lacks"), wanted] = line.splitn(3, ' ').collect::<Vec<_>>()[..]

@@ -1,5 +1,5 @@
-//! Joins a block's accesses to neighbouring addresses into aligned ones of up to 16 bytes, and drops stores that a later
-//! one overwrites.
+//! Joins a block's accesses to neighbouring addresses into aligned ones of up to 16 bytes, and drops stores that a
+//! later one overwrites.
 //!
 //! A joined load stands where the first of its parts stood, and a joined store where the last did.
 
@@ -164,7 +164,7 @@ impl Widener {
         };
         let lane = if first.ty.bytes() >= 4 && run.iter().all(is_lane) { first.ty } else { Type::I32 };
         let is_full = run.iter().map(|part| part.location.ty.bytes()).sum::<u32>() == extent;
-        let is_possible = first.address.align >= width && extent % lane.bytes() == 0;
+        let is_possible = first.address.align >= width && extent.is_multiple_of(lane.bytes());
         (is_possible && run.len() > 1 && (is_full || self.direction == Direction::Loads))
             .then(|| (run.len(), lane.with_lanes((extent / lane.bytes()) as u8)))
     }

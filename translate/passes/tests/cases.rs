@@ -14,8 +14,8 @@ const SEPARATOR: &str = "---\n";
 
 fn optimised(source: &str) -> Result<String, String> {
     let module = parse(source)?;
-    let kernels = module.functions.iter().filter_map(|(id, function)| Some((id, function.kernel.as_ref()?)));
-    let (kernel, signature) = kernels.last().ok_or("no kernel")?;
+    let mut kernels = module.functions.iter().filter_map(|(id, function)| Some((id, function.kernel.as_ref()?)));
+    let (kernel, signature) = kernels.next().ok_or("no kernel")?;
     let promises = source.lines().find_map(|line| line.strip_prefix("// variant:")).unwrap_or_default();
     let variant = Variant {
         plain_grid: promises.contains("plain_grid"),

@@ -41,7 +41,7 @@ impl Simplifier<'_> {
         let ty = self.body.ty(a);
         let sign = 1 << (ty.bits() - 1);
         let logarithm = u64::from(bits.trailing_zeros());
-        // The negation of the lowest integer, and the shift that multiplies by it, overflow where the original does not.
+        // Negating the lowest integer, or shifting to multiply by it, overflows where the original does not.
         let signed_flags = if bits == sign { Flags::empty() } else { flags & Flags::NSW };
         match alu {
             Add | Sub | Or | Xor | Shl | LShr | AShr if bits == 0 => Some(a),

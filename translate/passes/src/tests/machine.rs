@@ -79,7 +79,7 @@ impl Machine<'_> {
                         None => result[lane] |= u64::from(*byte) << shift,
                     }
                 }
-                return (scalars[0] % u64::from(access.align) == 0).then_some(result);
+                return scalars[0].is_multiple_of(access.align.into()).then_some(result);
             }
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! What a compiled unit shows to the host and to other units, and how large and deep its source may be.
 
 use scoria_interface::{AddressSpace, Features, Options, ParameterKind, PrintfArgument, Target};
-use scoria_ir::Module;
+use scoria_ir::{Alu, Flags, Module, Op};
 use scoria_opencl_c::{MAX_NESTING, STACK_BYTES, compile};
 
 fn build_for(source: &str, target: &Target) -> Result<Module, String> {
@@ -76,6 +76,23 @@ fn printf_stores_what_its_format_reads() {
         module.printf_formats[0].arguments,
         [integer(4, 1), integer(8, 1), float, integer(2, 3), PrintfArgument::Pointer]
     );
+}
+
+#[test]
+fn a_product_may_be_fused_only_within_its_expression() {
+    for (statements, may_fuse) in [
+        ("c = a * b + c;", true),
+        ("c -= -(a * b);", true),
+        ("c = ((float2)c + a * b).x;", true),
+        ("a *= b; c += a;", false),
+        ("float product = a * b; c = product - c;", false),
+        ("_Pragma(\"OPENCL FP_CONTRACT OFF\") c += a * b;", false),
+    ] {
+        let module = build(&format!("float f(float a, float b, float c) {{ {statements} return c; }}")).unwrap();
+        let body = module.functions.values().find_map(|function| function.body.as_ref()).unwrap();
+        let fusable = body.instructions().any(|value| body[value].op == Op::Alu(Alu::FMul, Flags::CONTRACT));
+        assert_eq!(fusable, may_fuse, "{statements}");
+    }
 }
 
 #[test]

@@ -40,6 +40,7 @@ impl Checker<'_> {
         let (ty, value) = (self.ty(object).unqualified(), self.value(value));
         match operator {
             Some(operator) => {
+                self.allow_contraction(operator, value);
                 self.bind(value, |this, operand| this.update(operator, [object, operand], false, location))
             }
             None => {

@@ -45,6 +45,7 @@ pub struct Dialect {
     pub half: bool,
     pub double: bool,
     pub double_literals: bool,
+    pub contracts_anywhere: bool,
     pub global_variables: bool,
     pub read_write_images: bool,
     /// Where a pointer points unless it says.
@@ -62,6 +63,7 @@ impl Dialect {
             half: target.has_extension("cl_khr_fp16"),
             double,
             double_literals: double && !options.has(Switches::SINGLE_PRECISION_CONSTANT),
+            contracts_anywhere: options.has(Switches::MAD_ENABLE),
             global_variables: has("__opencl_c_program_scope_global_variables"),
             read_write_images: has("__opencl_c_read_write_images"),
             pointee_space: if generic { AddressSpace::Generic } else { AddressSpace::Private },

@@ -64,7 +64,7 @@ impl Checker<'_> {
     ) -> ExpressionId {
         let [left, right] = operands.map(|operand| self.coerce(operand, ty));
         let number = ty.number().unwrap_or(Number::ULong);
-        let flags = match operator {
+        let mut flags = match operator {
             _ if number.is_float() && operator.is_comparison() => self.float_flags & Flags::FINITE,
             // Relaxed math loosens no bound on double.
             _ if number == Number::Double => self.float_flags - Flags::APPROXIMATE,
@@ -74,6 +74,10 @@ impl Checker<'_> {
             }
             _ => Flags::empty(),
         };
+        match operator {
+            Operator::Multiply if !self.dialect.contracts_anywhere => flags -= Flags::CONTRACT,
+            _ => [left, right].into_iter().for_each(|operand| self.allow_contraction(operator, operand)),
+        }
         if matches!(operator, Operator::Divide | Operator::Remainder) && self.integer_value(right) == Some(0) {
             self.warn(location, "division by zero is undefined");
         }
@@ -85,6 +89,22 @@ impl Checker<'_> {
         } else {
             let truth = self.folded(node, Type::BOOL, location);
             self.coerce(truth, Type::INT)
+        }
+    }
+
+    /// C lets a product be fused only with a sum of the same expression (C99 6.5), since one that is assigned first
+    /// may be relied on to round.
+    pub(super) fn allow_contraction(&mut self, operator: Operator, mut operand: ExpressionId) {
+        if !matches!(operator, Operator::Add | Operator::Subtract) || !self.float_flags.contains(Flags::CONTRACT) {
+            return;
+        }
+        let number = self.ty(operand).number().filter(|number| number.is_float());
+        while number.is_some() && self.ty(operand).number() == number {
+            match &mut self.program.expressions[operand].node {
+                Node::Unary(Alu::FNeg, inner) | Node::Convert(inner) => operand = *inner,
+                Node::Binary(Operator::Multiply, flags, ..) => return flags.insert(Flags::CONTRACT),
+                _ => return,
+            }
         }
     }
 

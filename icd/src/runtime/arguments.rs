@@ -16,14 +16,17 @@ use super::pipelines::Constants;
 use super::{Argument, Device, Kernel, Memory, Use};
 use crate::error::Result;
 
+/// A memory object and, of a buffer, its bytes on the device.
+type MemoryArgument = (Arc<Memory>, Option<Buffer>);
+
 /// Every one is set, and none changes while this lives.
 pub struct Arguments<'a> {
     kernel: &'a Kernel,
     signature: &'a KernelSignature,
     device: &'a Device,
     values: MutexGuard<'a, Vec<Option<Argument>>>,
-    /// For each parameter, the memory object that is its argument and, of a buffer, its bytes on the device.
-    memory: SmallVec<[Option<(Arc<Memory>, Option<Buffer>)>; 16]>,
+    /// For each parameter.
+    memory: SmallVec<[Option<MemoryArgument>; 16]>,
 }
 
 /// Arguments in the form that one shader takes.

@@ -18,13 +18,15 @@ use crate::settings;
 /// Past this many shaders, a kernel's further work-group sizes share one that does not know its size.
 const MAX_SIZED_SHADERS: usize = 8;
 
+type Shaders = Vec<(Variant, Arc<KernelShader>)>;
+
 pub struct Executable {
     pub device: Arc<Device>,
     backend: backend::Device,
     pub code: translate::Executable,
     kernel_numbers: FxHashMap<Vec<u8>, usize>,
     /// For each kernel. The lock is held while a shader is made, so that two threads do not both make it.
-    shaders: Box<[Mutex<Vec<(Variant, Arc<KernelShader>)>>]>,
+    shaders: Box<[Mutex<Shaders>]>,
     anticipated: Box<[AtomicBool]>,
     data: OnceLock<Buffer>,
     fingerprint: OnceLock<u128>,

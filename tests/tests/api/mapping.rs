@@ -10,7 +10,7 @@ on_both_memories!(
 );
 
 /// The bytes are valid until they are unmapped.
-fn map<'a>(queue: &Queue, buffer: &'a Memory, flags: cl_map_flags, offset: usize, size: usize) -> &'a mut [u8] {
+fn map<'a>(queue: &Queue, buffer: &Memory, flags: cl_map_flags, offset: usize, size: usize) -> &'a mut [u8] {
     let (queue, buffer, mut code) = (queue.raw(), buffer.raw(), 0);
     let start =
         call!(clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, offset, size, 0, null(), null_mut(), &raw mut code));

@@ -15,7 +15,24 @@ arg_out: 0 buffer int[16] 1 1 1 1 1 8 1 1 1 1 1 1 1 1 1 1
 arg_in: 1 buffer int[1] NULL
 arg_in: 2 buffer int[1] 7
 arg_in: 3 int 1000000000
+
+[test]
+name: an empty loop, in a group of one
+kernel_name: sum_none
+global_size: 1 0 0
+local_size: 1 0 0
+arg_out: 0 buffer int[1] 1
+arg_in: 1 buffer int[1] NULL
+arg_in: 2 int 0
 !*/
+
+kernel void sum_none(global int *out, global const int *absent, int count)
+{
+    int sum = 1;
+    for (int k = 0; k < count; k++)
+        sum += absent[k];
+    *out = sum;
+}
 
 kernel void guarded(global int *out, global int *absent, global const int *present, int far)
 {

@@ -16,7 +16,7 @@ mod subgroup;
 
 use rustc_hash::FxHashMap;
 use scoria_interface::{ENTRY_POINT, Features, FloatTraits, Target};
-use scoria_ir::{Body, Id as _, IdMap, Layout, MemoryModel, Op, Scope, ShaderOp, Type, Value};
+use scoria_ir::{Body, Effect, Id as _, IdMap, Layout, MemoryModel, Op, Scope, ShaderOp, Type, Value};
 use spirv::{Capability, ExecutionMode, Op as Code};
 
 use module::{Id, Module, Section, string};
@@ -140,7 +140,9 @@ impl Emitter<'_> {
 
         // Which invocations run together shows only in what a subgroup does as a whole.
         let is_of_subgroup = |value: Value| {
-            matches!(self.body[value].op, Op::Barrier { execution: Scope::Subgroup, .. } | Op::Subgroup(_))
+            let op = self.body[value].op;
+            matches!(op, Op::Barrier { execution: Scope::Subgroup, .. } | Op::Subgroup(_))
+                && op.effect() == Effect::Convergent
         };
         if target.has(Features::MAXIMAL_RECONVERGENCE) && self.body.instructions().any(is_of_subgroup) {
             module.extension("SPV_KHR_maximal_reconvergence", None);

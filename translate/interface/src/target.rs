@@ -76,6 +76,8 @@ bitflags! {
         const UNCLAMPED_FILTER = 1 << 5;
         /// Where denormals are flushed, `FMin` and `FMax` take two of them as equal, and may return the wrong one.
         const UNFLUSHED_MINIMUM = 1 << 6;
+        /// A load from an address that all lanes share happens even when no lane is active.
+        const UNMASKED_LOADS = 1 << 7;
     }
 }
 

@@ -13,6 +13,7 @@ mod copies;
 mod generic;
 mod images;
 mod long_arithmetic;
+mod masked_loads;
 mod memory;
 mod narrow;
 mod parameters;
@@ -55,6 +56,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("work-items", work_items::run),
     ("memory", memory::run),
     ("clean-up-memory", clean_up),
+    ("masked-loads", masked_loads::run),
     ("block", block::run),
     ("arithmetic", arithmetic::run),
     ("narrow", narrow::run),

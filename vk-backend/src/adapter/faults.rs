@@ -22,17 +22,20 @@ bitflags! {
         const LAYERED_COPIES = 1 << 6;
         /// Where denormals are flushed, `FMin` and `FMax` take two of them as equal, and may return the wrong one.
         const UNFLUSHED_MINIMUM = 1 << 7;
+        /// A load from an address that all lanes share happens even when no lane is active.
+        const UNMASKED_LOADS = 1 << 8;
     }
 }
 
 /// Each fault, its driver, and the first release that is known to be without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 8] = [
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 9] = [
     (Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0]),
     (Faults::LOST_LOOP_RESULTS, vk::DriverId::MESA_LLVMPIPE, [26, 2]),
     (Faults::COARSE_BYTE_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::DOUBLE_ROUNDING, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::UNROUNDED_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::UNFLUSHED_MINIMUM, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
+    (Faults::UNMASKED_LOADS, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::UNCLAMPED_FILTER, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
     (Faults::LAYERED_COPIES, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
 ];

@@ -1,6 +1,6 @@
 //! Errors and warnings, and the build log that is made of them.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use scoria_interface::{Options, Switches};
 
 use crate::file::raw_byte;
@@ -12,6 +12,8 @@ const MAX_NOTES: usize = 16;
 /// A longer trail of macros or includes loses its middle.
 const MAX_TRAIL: usize = 6;
 const MAX_MESSAGE_CHARACTERS: usize = 1000;
+/// How much of a line is read on each side of a token. A program made by stringizing is all on one line.
+const MAX_CONTEXT_CHARACTERS: usize = 200;
 
 struct Diagnostic {
     level: Level<'static>,
@@ -126,14 +128,24 @@ fn group<'a>(sources: &'a Sources, level: Level<'a>, location: Location, message
     let position = sources.position(location);
     let (before, rest) = line.split_at((position.column as usize - 1).min(line.len()));
     let (token, after) = rest.split_at(lexer::scan(rest).1);
-    let [before, token, after] = [before, token, after].map(as_latin1);
+    let mut shown: Vec<char> = before.chars().rev().take(MAX_CONTEXT_CHARACTERS).collect();
+    shown.reverse();
+    let is_cut = before.chars().nth(MAX_CONTEXT_CHARACTERS).is_some();
+    let before = as_latin1(shown);
+    let [token, after] = [token, after].map(|text| as_latin1(text.chars().take(MAX_CONTEXT_CHARACTERS)));
     let annotation = AnnotationKind::Primary.span(before.len()..before.len() + token.len());
-    let snippet = Snippet::source(before + &token + &after).path(position.file).line_start(position.line as usize);
-    group.element(snippet.annotation(annotation))
+    let (line, column) = (position.line as usize, position.column as usize);
+    let snippet = Snippet::source(before + &token + &after).line_start(line).annotation(annotation);
+    if is_cut {
+        // The renderer would count the column from the cut.
+        group.element(Origin::path(position.file).line(line).char_column(column)).element(snippet)
+    } else {
+        group.element(snippet.path(position.file))
+    }
 }
 
-fn as_latin1(text: &str) -> String {
-    text.chars().map(|character| raw_byte(character).map_or(character, char::from)).collect()
+fn as_latin1(text: impl IntoIterator<Item = char>) -> String {
+    text.into_iter().map(|character| raw_byte(character).map_or(character, char::from)).collect()
 }
 
 fn ends<T>(mut trail: Vec<T>) -> Vec<T> {

@@ -80,3 +80,9 @@ fn the_log_is_bounded() {
         assert!((100..20_000).contains(&log(&run(source)).len()));
     }
 }
+
+#[test]
+fn a_long_line_is_shown_around_its_true_column() {
+    let log = log(&run(format!("{0}left @ right {0}", "word ".repeat(2000))));
+    assert!(log.contains("<source>:1:10006") && log.contains("left @ right") && log.len() < 1000, "{log}");
+}

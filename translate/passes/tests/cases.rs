@@ -68,6 +68,6 @@ fn a_loop_that_loads_much_stays_a_loop() {
             }}"
         )
     };
-    assert!(!optimised(&copying(512)).unwrap().contains("branch"));
+    assert!(!optimised(&copying(256)).unwrap().contains("branch"));
     assert!(optimised(&copying(1024)).unwrap().contains("branch"));
 }

@@ -26,9 +26,10 @@ const REQUESTED_LIMIT: usize = 60_000;
 /// The most trips that are unrolled, for the same three kinds.
 const TRIP_LIMITS: [usize; 3] = [32, 128, 1024];
 
-/// The most bytes that a loop may load from buffers once unrolled, unless the source asks for more. Where the loads of
-/// one block do not fit the registers, NVIDIA's compiler parts the neighbouring ones, and each line is fetched again.
-const LOADED_BYTES_LIMIT: usize = 512;
+/// The most bytes that a loop may load from buffers once it is unrolled fully or partly, unless the source asks for more.
+/// Where a block's loads do not fit the registers, NVIDIA's compiler parts neighbours, and each line is fetched again.
+const FULL_LOAD_LIMIT: usize = 256;
+const PARTIAL_LOAD_LIMIT: usize = 512;
 
 /// Unrolling never takes a kernel beyond this many instructions.
 const KERNEL_LIMIT: usize = 200_000;
@@ -152,7 +153,7 @@ impl Survey {
                 TRIP_LIMITS[1].min(PRIVATE_ARRAY_LIMIT / size)
             }
             None if has_inner_loop => 1,
-            None => TRIP_LIMITS[0].min(PLAIN_LIMIT / size).min(trips_within_load_limit(body, found)).max(1),
+            None => TRIP_LIMITS[0].min(PLAIN_LIMIT / size).min(trips_within(FULL_LOAD_LIMIT, body, found)).max(1),
         };
         Some((trips::count(self, body, id, max_trips)?, size))
     }
@@ -176,13 +177,13 @@ fn instructions<'a>(body: &'a Body, found: &'a Loop) -> impl Iterator<Item = Val
     found.blocks.iter().flat_map(|&block| body[block].instructions.iter().copied())
 }
 
-fn trips_within_load_limit(body: &Body, found: &Loop) -> usize {
+fn trips_within(load_limit: usize, body: &Body, found: &Loop) -> usize {
     let loads_from_buffer = |&value: &Value| {
         matches!(body[value].op, Op::Load(_)) && body.ty(body[value].args[0]).space() == Some(AddressSpace::Global)
     };
     let bytes: usize =
         instructions(body, found).filter(loads_from_buffer).map(|load| body.ty(load).bytes() as usize).sum();
-    LOADED_BYTES_LIMIT.checked_div(bytes).unwrap_or(usize::MAX)
+    load_limit.checked_div(bytes).unwrap_or(usize::MAX)
 }
 
 /// What `sum` adds to `first`.

@@ -4,7 +4,9 @@ use scoria_ir::analysis::LoopId;
 use scoria_ir::{Alu, Block, Body, Builder, Edge, Flags, IdMap, Op, Terminator, Type, Unroll, Value};
 
 use super::copy::{Copier, through_slots};
-use super::{Exit, KERNEL_LIMIT, REQUESTED_LIMIT, Survey, instructions, other_addend, trips, trips_within_load_limit};
+use super::{
+    Exit, KERNEL_LIMIT, PARTIAL_LOAD_LIMIT, REQUESTED_LIMIT, Survey, instructions, other_addend, trips, trips_within,
+};
 use crate::simplify::inverse;
 use crate::{Context, promote};
 
@@ -60,7 +62,7 @@ fn factor(survey: &Survey, body: &Body, id: LoopId, size: usize) -> Option<usize
     let cost = found.blocks.len() + instructions(body, found).map(|value| cost(body, value)).sum::<usize>();
     let factor = match body[found.header].unroll {
         Some(Unroll::By(count)) => (count as usize).min(REQUESTED_LIMIT / size),
-        _ => FACTORS.iter().find(|entry| cost <= entry.0)?.1.min(trips_within_load_limit(body, found)),
+        _ => FACTORS.iter().find(|entry| cost <= entry.0)?.1.min(trips_within(PARTIAL_LOAD_LIMIT, body, found)),
     };
     (factor > 1 && trips::count(survey, body, id, factor).is_none()).then_some(factor)
 }

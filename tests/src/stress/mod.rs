@@ -60,6 +60,12 @@ pub struct Footprint {
 impl Footprint {
     /// Needs Linux's `/proc`.
     pub fn measure() -> Option<Self> {
+        // Free memory that the C library keeps for each of its arenas says nothing of a leak.
+        #[cfg(target_env = "gnu")]
+        // SAFETY: the call has no preconditions.
+        unsafe {
+            libc::malloc_trim(0)
+        };
         let status = fs::read_to_string("/proc/self/status").ok()?;
         let field = |name| status.split_once(name)?.1.split_whitespace().next()?.parse::<u64>().ok();
         let descriptors = fs::read_dir("/proc/self/fd").ok()?.count() as u64;

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::num::NonZero;
 use std::sync::LazyLock;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, Select, TryRecvError};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Select, TryRecvError};
 
 use crate::error::Result;
 
@@ -16,7 +17,7 @@ const STACK_BYTES: usize = 16 << 20;
 const EXIT_PATIENCE: Duration = Duration::from_secs(60);
 
 /// The jobs that one thread started. Each channel closes when its job ends.
-struct Jobs(Vec<Receiver<()>>);
+struct Jobs(Vec<(Receiver<()>, JoinHandle<()>)>);
 
 thread_local! {
     /// `exit` drops it before it runs any handler, and so before it pulls the compiler's state from under a job.
@@ -35,34 +36,50 @@ pub fn has_room() -> bool {
 
 /// Starts `job` on a thread of its own, once the caller has fewer running than there are cores.
 pub fn start(job: impl FnOnce() + Send + 'static) -> Result<()> {
+    let _ = JOBS.try_with(|jobs| jobs.borrow_mut().wait_for_room());
     let (running, ended) = crossbeam_channel::bounded(0);
-    let _ = JOBS.try_with(|jobs| jobs.borrow_mut().add(ended));
     let thread = std::thread::Builder::new().name("scoria-pipeline".into()).stack_size(STACK_BYTES);
     let started = thread.spawn(move || {
         job();
+        // A job has not ended before those that it started.
+        drop(JOBS.replace(Jobs(Vec::new())));
         drop(running);
     });
-    started.map(drop).map_err(|error| error!(CL_OUT_OF_HOST_MEMORY, "cannot start a thread: {error}"))
+    let thread = started.map_err(|error| error!(CL_OUT_OF_HOST_MEMORY, "cannot start a thread: {error}"))?;
+    let _ = JOBS.try_with(|jobs| jobs.borrow_mut().0.push((ended, thread)));
+    Ok(())
+}
+
+/// A thread whose job has ended still runs the Vulkan driver's thread destructors. Windows runs those under a lock that
+/// the caller may hold.
+fn join(thread: JoinHandle<()>) {
+    if !cfg!(windows) {
+        let _ = thread.join();
+    }
 }
 
 impl Jobs {
     fn has_room(&mut self) -> bool {
-        self.0.retain(|job| job.try_recv() == Err(TryRecvError::Empty));
+        let ended = self.0.extract_if(.., |(job, _)| job.try_recv() != Err(TryRecvError::Empty));
+        ended.for_each(|(_, thread)| join(thread));
         self.0.len() < cores()
     }
 
-    fn add(&mut self, ended: Receiver<()>) {
+    fn wait_for_room(&mut self) {
         if !self.has_room() {
             let mut any = Select::new();
-            self.0.iter().for_each(|job| _ = any.recv(job));
+            self.0.iter().for_each(|(job, _)| _ = any.recv(job));
             any.ready();
         }
-        self.0.push(ended);
     }
 }
 
 impl Drop for Jobs {
     fn drop(&mut self) {
-        self.0.iter().for_each(|job| _ = job.recv_timeout(EXIT_PATIENCE));
+        for (job, thread) in self.0.drain(..) {
+            if job.recv_timeout(EXIT_PATIENCE) == Err(RecvTimeoutError::Disconnected) {
+                join(thread);
+            }
+        }
     }
 }

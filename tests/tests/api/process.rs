@@ -120,7 +120,7 @@ fn launches_print_in_order_and_a_full_buffer_spoils_no_later_one() {
 
 #[test]
 fn a_process_can_exit_with_work_in_flight_and_work_held() {
-    isolated(&[], || {
+    isolated(&[("SCORIA_WORK_AHEAD", "1")], || {
         let fixture = Fixture::new();
         let kernel = fixture.kernel("kernel void add(global int *data) { data[get_global_id(0)]++; }", "add");
         let (buffer, gate) = (fixture.buffer(&vec![0; 1 << 20]), Event::user(&fixture.context).unwrap());

@@ -31,6 +31,8 @@ pub(crate) struct Batch {
     hazards: Hazards,
     /// The stages of the commands since the last barrier.
     unfenced: Stages,
+    /// Some command may write memory that the host reads.
+    pub(super) reaches_host: bool,
 
     pub(super) number: u64,
     /// Commands and host steps.
@@ -74,6 +76,7 @@ impl Batch {
             bound_pipeline: vk::Pipeline::null(),
             hazards: Hazards::default(),
             unfenced: Stages::empty(),
+            reaches_host: false,
             number: 0,
             length: 0,
             invocations: 0,
@@ -101,6 +104,7 @@ impl Batch {
             self.barrier(false);
         }
         self.unfenced |= stage;
+        self.reaches_host = true;
         self.length += 1;
         Ok(self.commands)
     }
@@ -183,7 +187,7 @@ impl Batch {
             return Ok(self.replayed);
         }
         // A semaphore or fence makes nothing visible to the host: only a barrier does.
-        self.barrier(true);
+        self.barrier(self.reaches_host);
         // SAFETY: the command buffer is recording.
         unsafe { self.device.end_command_buffer(self.commands) }?;
         Ok(Some(self.commands))
@@ -231,7 +235,7 @@ impl Batch {
     /// Lets go of all that the batch held.
     pub(super) fn release(&mut self) {
         (self.bound_pipeline, self.unfenced, self.length, self.invocations, self.ticket) = Default::default();
-        self.replayed = None;
+        (self.replayed, self.reaches_host) = (None, false);
         self.hazards.clear();
         self.host_waits.clear();
         self.device_waits.clear();

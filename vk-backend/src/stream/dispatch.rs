@@ -101,7 +101,12 @@ impl Recorder<'_> {
         let touches = (buffers.iter().map(|(buffer, access)| (buffer.extent(), *access)))
             .chain(descriptors.iter().filter_map(Descriptor::touch))
             .chain(dispatch.touches_everything.then_some(EVERYTHING));
+        let reaches_host = batch.reaches_host
+            || dispatch.touches_everything
+            || !descriptors.is_empty()
+            || buffers.iter().any(|(buffer, _)| buffer.mapped().is_some());
         let commands = batch.command(vk::PipelineStageFlags::COMPUTE_SHADER, touches)?;
+        batch.reaches_host = reaches_host;
         if batch.bound_pipeline != parts.pipeline.handle {
             batch.bound_pipeline = parts.pipeline.handle;
             batch.retained.push(pipeline.0.clone());

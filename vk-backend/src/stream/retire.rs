@@ -4,7 +4,7 @@
 //! submission; drivers that emulate timeline semaphores can wait for any one of several only by spinning.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
 
@@ -40,9 +40,7 @@ impl RetireThread {
             // The loser of a race drops its sender here, which ends its thread.
             self.points.get_or_init(|| (sender, started.thread().clone()));
 
-            static REGISTER: Once = Once::new();
-            // SAFETY: the handler takes no argument and does not unwind.
-            REGISTER.call_once(|| _ = unsafe { libc::atexit(drain) });
+            guard_exit();
         }
         Ok(())
     }
@@ -80,10 +78,20 @@ fn retire(points: &Receiver<Point>, has_waiters: &AtomicBool) {
     }
 }
 
+/// Puts [`drain`] before the exit handlers so far. Drivers and layers add theirs as their parts are first used.
+pub(crate) fn guard_exit() {
+    static REGISTRATIONS_LEFT: AtomicUsize = AtomicUsize::new(16);
+    if REGISTRATIONS_LEFT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_ok() {
+        // SAFETY: the handler takes no argument and does not unwind.
+        unsafe { libc::atexit(drain) };
+    }
+}
+
 /// Runs at exit before the Vulkan driver's own handlers, which were registered earlier and pull its state from under
 /// any thread still inside it. Streams keep working afterwards, for the application's static destructors.
 extern "C" fn drain() {
-    let deadline = Instant::now() + EXIT_PATIENCE;
+    static DEADLINE: OnceLock<Instant> = OnceLock::new();
+    let deadline = *DEADLINE.get_or_init(|| Instant::now() + EXIT_PATIENCE);
     while IN_FLIGHT.load(Ordering::Acquire) > 0 && Instant::now() < deadline {
         std::thread::sleep(Duration::from_micros(200));
     }

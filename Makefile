@@ -26,6 +26,7 @@ lint:
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	shellcheck .ci/run scripts/*.sh
 	pyflakes3 examples/python tests/src/bin/applications
+	mypy --disallow-untyped-defs --ignore-missing-imports --follow-imports=skip --cache-dir $(BUILT)/mypy examples/python
 	cc -fsyntax-only -std=c11 -Wall -Wextra -Wpedantic -Werror examples/c/*.c
 	javac -Xlint:all,-path -Werror -cp /usr/share/java/lwjgl.jar -d $(BUILT)/java examples/java/*.java
 

@@ -77,6 +77,7 @@ for group; do
     lint)
         need shellcheck command -v shellcheck
         need pyflakes3 command -v pyflakes3
+        need mypy command -v mypy
         ;;
     *)
         need "$group" has_package "$group"

@@ -14,12 +14,18 @@ kernel void saxpy(float a, global const float *x, global float *y) {
 }
 """
 
-platform = cl.get_platforms()[0]
-print("Platform:", platform.name)
-context = cl.Context(platform.get_devices()[:1])
-queue = cl.CommandQueue(context)
 
-x = cl.array.arange(queue, 1000, dtype=np.float32)
-y = cl.array.to_device(queue, np.ones(1000, np.float32))
-cl.Program(context, SOURCE).build().saxpy(queue, x.shape, None, np.float32(2), x.data, y.data)
-print(f"Sum: {cl.array.sum(y).get():.0f}")
+def main() -> None:
+    platform = cl.get_platforms()[0]
+    print("Platform:", platform.name)
+    context = cl.Context(platform.get_devices()[:1])
+    queue = cl.CommandQueue(context)
+
+    x = cl.array.arange(queue, 1000, dtype=np.float32)
+    y = cl.array.to_device(queue, np.ones(1000, np.float32))
+    cl.Program(context, SOURCE).build().saxpy(queue, x.shape, None, np.float32(2), x.data, y.data)
+    print(f"Sum: {cl.array.sum(y).get():.0f}")
+
+
+if __name__ == "__main__":
+    main()

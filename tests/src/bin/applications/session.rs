@@ -71,9 +71,14 @@ impl<'a> Session<'a> {
     /// Checks all the parts, even after one has failed, and gives their results in no order.
     pub fn each<T: Send>(&self, parts: &str, check: impl Fn(&str) -> Result<T> + Sync) -> Result<Vec<T>> {
         let (results, failures) = (Mutex::new(Vec::new()), Mutex::new(String::new()));
-        for_each_parallel(parts.split_whitespace().collect(), self.arguments.jobs, |part| match check(part) {
-            Ok(result) => results.lock().unwrap().push(result),
-            Err(error) => *failures.lock().unwrap() += &format!("\n  {part}: {error}"),
+        for_each_parallel(parts.split_whitespace().collect(), self.arguments.jobs, |part| {
+            let result = check(part);
+            // A whole suite takes long, and may be cut short.
+            eprintln!("  {part} {}", if result.is_ok() { "passed" } else { "FAILED" });
+            match result {
+                Ok(result) => results.lock().unwrap().push(result),
+                Err(error) => *failures.lock().unwrap() += &format!("\n  {part}: {error}"),
+            }
         });
         let failures = failures.into_inner().unwrap();
         if failures.is_empty() { Ok(results.into_inner().unwrap()) } else { Err(failures.into()) }

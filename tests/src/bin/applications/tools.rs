@@ -31,7 +31,7 @@ pub fn pyopencl(session: &Session<'_>) -> Result<String> {
         .choose("enqueue_copy clrandom", "algorithm array wrapper arrays_in_structs clmath clrandom enqueue_copy");
     let summaries = session.each(files, |file| {
         let mut command = session.command(&session.arguments.python);
-        command.args(["-m", "pytest", "-q", "--tb=no", "--disable-warnings", "-p", "no:cacheprovider"]);
+        command.args(["-m", "pytest", "-q", "--tb=line", "--disable-warnings", "-p", "no:cacheprovider"]);
         let printed = text(command.arg(session.arguments.pyopencl_tests.join(format!("test_{file}.py"))))?;
         let summary = printed.lines().last().unwrap_or_default();
         require(summary.contains(" passed"), "no test ran", &printed)?;

@@ -20,7 +20,10 @@ struct Arguments {
     cts: PathBuf,
     /// Run only the tests whose `suite/test` names begin with one of these
     filters: Vec<String>,
-    /// The folder with suites.txt and the ledgers
+    /// The list of suites and their arguments
+    #[arg(long, default_value = "tests/conformance/suites.txt")]
+    suites: PathBuf,
+    /// The folder of the ledgers
     #[arg(long, default_value = "tests/conformance")]
     ledgers: PathBuf,
     /// Write the results into the ledger, each as it comes
@@ -49,7 +52,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let mut ledger = if path.exists() { Ledger::parse(&fs::read_to_string(&path)?)? } else { Ledger::default() };
     ledger.title = format!("{}: {}, {}", platform().name(), device.name(), device.info::<String>(CL_DRIVER_VERSION)?);
 
-    let suites = fs::read_to_string(arguments.ledgers.join("suites.txt"))?;
+    let suites = fs::read_to_string(&arguments.suites)?;
     let mut tests = list_tests(&suites, &arguments.cts, &arguments.filters)?;
     if arguments.resume {
         tests.retain(|test| !ledger.is_settled(&test.name, &test.arguments.join(" ")));

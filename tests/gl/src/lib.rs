@@ -25,7 +25,7 @@ impl Session {
     pub fn new(api: Api) -> Self {
         let platform = platform();
         let context = Surfaceless::new(api);
-        let handles = context.handles(platform, context.context);
+        let handles = context.handles(platform, context.context as usize);
         let device = handles.device().unwrap().expect("a device that shares with GL");
         let shared = handles.share(device).unwrap();
         let cl = Fixture { device, queue: Queue::new(&shared, device, 0).unwrap(), context: shared };

@@ -146,11 +146,11 @@ impl Surfaceless {
         self.api.function(name)
     }
 
-    /// The properties for `context` on this one's display.
-    pub fn handles(&self, platform: Platform, context: Handle) -> GlContext {
+    /// The properties for the context at `address` on this one's display.
+    pub fn handles(&self, platform: Platform, address: usize) -> GlContext {
         let handles = if self.api == Api::Glx { GlContext::glx } else { GlContext::egl };
         // SAFETY: the display is never closed.
-        unsafe { handles(platform, self.display, context) }
+        unsafe { handles(platform, self.display, address as Handle) }
     }
 }
 

@@ -12,7 +12,7 @@ with_each_api!(contexts, buffers_and_renderbuffers, textures, commands);
 
 fn contexts(session: &Session) {
     let not_a_context = [0u64; 64];
-    let handles = session.context.handles(platform(), not_a_context.as_ptr().cast());
+    let handles = session.context.handles(platform(), not_a_context.as_ptr() as usize);
     assert_code(handles.device(), CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR);
     assert_code(handles.share(session.cl.device), CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR);
 

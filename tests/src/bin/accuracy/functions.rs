@@ -53,7 +53,8 @@ impl Function {
     }
 
     pub fn oracle(&self, format: Format) -> Result<Evaluate, String> {
-        let (name, adjust): (_, fn(Exact, i64, Input, Format) -> Exact) = match self.oracle {
+        type Adjust = fn(Exact, i64, Input, Format) -> Exact;
+        let (name, adjust): (_, Adjust) = match self.oracle {
             Host(host) => return Ok(Box::new(move |input| host(input.reals[0], input.reals[1], format).into())),
             Mpfr(name) => (name, |first, _, _, _| first),
             Adjusted(name, adjust) => (name, adjust),

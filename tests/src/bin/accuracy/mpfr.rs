@@ -70,7 +70,6 @@ impl Routine {
     }
 
     /// The result, and the second one if there is any.
-    #[expect(clippy::missing_transmute_annotations, reason = "each binding has its type")]
     pub fn call(&self, input: Input, format: Format) -> (Exact, i64) {
         use std::mem::transmute;
 

@@ -78,6 +78,8 @@ bitflags! {
         const UNFLUSHED_MINIMUM = 1 << 6;
         /// A load from an address that all lanes share happens even when no lane is active.
         const UNMASKED_LOADS = 1 << 7;
+        /// The linear filter errs by more than half a step on sRGB images.
+        const COARSE_SRGB_FILTER = 1 << 8;
     }
 }
 

@@ -34,6 +34,9 @@ const WITHOUT_ALPHA: [i128; 5] = [0x10b0, 0x10b2, 0x10b4, 0x10b9, 0x10bf];
 const NARROW_INTEGERS: [(i128, Base); 4] =
     [(0x10d7, Base::Char), (0x10d8, Base::Short), (0x10da, Base::UChar), (0x10db, Base::UShort)];
 
+/// `CLK_*` codes of channel orders and data types.
+const SRGBA: i128 = 0x10c1;
+const SBGRA: i128 = 0x10c2;
 const SNORM_INT8: i128 = 0x10d0;
 const SNORM_INT16: i128 = 0x10d1;
 const UNORM_INT8: i128 = 0x10d2;
@@ -217,10 +220,12 @@ impl<'a> Image<'a> {
         let is_among = |codes: &[i128]| {
             codes[1..].iter().fold(data_type.equals(codes[0]), |any, &code| any | data_type.equals(code))
         };
+        let order = self.query(ImageOp::ChannelOrder);
         let cases = [
             (!target.has(Features::WIDE_FILTERS), is_among(&[SNORM_INT16, UNORM_INT16, FLOAT])),
             (target.faults.contains(Faults::COARSE_BYTE_FILTER), is_among(&[UNORM_INT8])),
             (target.faults.contains(Faults::UNCLAMPED_FILTER), is_among(&[SNORM_INT8])),
+            (target.faults.contains(Faults::COARSE_SRGB_FILTER), order.equals(SRGBA) | order.equals(SBGRA)),
             // Only a float can be so much larger than its neighbour that a trace of it shows.
             (target.faults.contains(Faults::UNROUNDED_FILTER), is_among(&[HALF_FLOAT, FLOAT]) & !normalized),
         ];

@@ -46,6 +46,8 @@ pub(crate) enum Current<'a> {
 pub struct Fence {
     group: Arc<ShareGroup>,
     pub(crate) sync: SyncHandle,
+    /// The application's context needs no wait for its own fence, and NVIDIA's would block the thread.
+    pub(crate) is_applications: bool,
 }
 
 impl Sharing {
@@ -128,11 +130,16 @@ impl ShareGroup {
         Ok(result)
     }
 
+    /// Whether [`Self::issue`] would use the application's context on this thread.
+    pub(crate) fn issues_directly(&self, is_stateless: bool) -> bool {
+        is_stateless && matches!(self.current(), Current::Application(_))
+    }
+
     /// What an acquire must wait for, so that it comes after the commands of the calling thread's context.
     pub fn fence_current_context(self: &Arc<Self>) -> Option<Fence> {
         match self.current() {
             Current::None => {}
-            Current::Application(gl) => return Some(self.adopt(gl.fence())),
+            Current::Application(gl) => return Some(self.adopt(gl.fence(), true)),
             Current::Other(gl) => gl.Finish(),
         }
         None
@@ -148,11 +155,11 @@ impl ShareGroup {
             gl.order_after(sync);
             Ok(gl.fence())
         });
-        own.map(|sync| self.adopt(sync))
+        own.map(|sync| self.adopt(sync, false))
     }
 
-    pub(crate) fn adopt(self: &Arc<Self>, sync: SyncHandle) -> Fence {
-        Fence { group: self.clone(), sync }
+    pub(crate) fn adopt(self: &Arc<Self>, sync: SyncHandle, is_applications: bool) -> Fence {
+        Fence { group: self.clone(), sync, is_applications }
     }
 }
 

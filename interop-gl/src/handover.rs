@@ -60,7 +60,10 @@ impl ShareGroup {
         let copy_in = move || {
             // Earlier releases may have been issued in the other context.
             let releases: Vec<_> = group.releases.lock().iter().filter_map(Weak::upgrade).collect();
-            let syncs: Vec<_> = releases.iter().map(Arc::as_ref).chain(&fence).map(|fence| fence.sync).collect();
+            let is_direct = group.issues_directly(is_stateless);
+            let fences = releases.iter().map(Arc::as_ref).chain(&fence);
+            let foreign = fences.filter(|fence| !(is_direct && fence.is_applications));
+            let syncs: Vec<_> = foreign.map(|fence| fence.sync).collect();
             group.issue(is_stateless, move |gl| {
                 syncs.into_iter().for_each(|sync| gl.order_after(sync));
                 own_steps.iter().for_each(|step| step.run(gl, Direction::FromOriginal));
@@ -114,7 +117,7 @@ impl ShareGroup {
                 steps.iter().for_each(|step| step.run(gl, Direction::ToOriginal));
                 gl.fence()
             })?;
-            let fence = Arc::new(group.adopt(sync));
+            let fence = Arc::new(group.adopt(sync, group.issues_directly(is_stateless)));
             let mut releases = group.releases.lock();
             releases.retain(|release| release.strong_count() > 0);
             releases.push(Arc::downgrade(&fence));
@@ -166,7 +169,10 @@ impl Release {
     pub fn order_current_context(self) {
         match self.group.current() {
             Current::None => {}
-            Current::Application(gl) => self.issued.recv().into_iter().for_each(|fence| gl.order_after(fence.sync)),
+            Current::Application(gl) => {
+                let foreign = self.issued.recv().into_iter().filter(|fence| !fence.is_applications);
+                foreign.for_each(|fence| gl.order_after(fence.sync));
+            }
             Current::Other(_) => self.issued.recv().into_iter().for_each(|fence| fence.wait()),
         }
     }

@@ -26,11 +26,13 @@ bitflags! {
         const UNMASKED_LOADS = 1 << 8;
         /// The linear filter errs by more than half a step on sRGB images.
         const COARSE_SRGB_FILTER = 1 << 9;
+        /// The negation of a narrow integer does not wrap round before a signed comparison.
+        const UNWRAPPED_NEGATION = 1 << 10;
     }
 }
 
 /// Each fault, its driver, and the first release that is known to be without it.
-const TABLE: [(Faults, vk::DriverId, [u32; 2]); 10] = [
+const TABLE: [(Faults, vk::DriverId, [u32; 2]); 11] = [
     (Faults::LOOP_LIMIT, vk::DriverId::MESA_LLVMPIPE, [25, 0]),
     (Faults::LOST_LOOP_RESULTS, vk::DriverId::MESA_LLVMPIPE, [26, 2]),
     (Faults::COARSE_BYTE_FILTER, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
@@ -40,6 +42,7 @@ const TABLE: [(Faults, vk::DriverId, [u32; 2]); 10] = [
     (Faults::UNMASKED_LOADS, vk::DriverId::MESA_LLVMPIPE, NOT_FIXED),
     (Faults::UNCLAMPED_FILTER, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
     (Faults::COARSE_SRGB_FILTER, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
+    (Faults::UNWRAPPED_NEGATION, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
     (Faults::LAYERED_COPIES, vk::DriverId::NVIDIA_PROPRIETARY, NOT_FIXED),
 ];
 

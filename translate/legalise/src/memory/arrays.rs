@@ -57,7 +57,8 @@ enum Key {
 pub fn place(body: &mut Body, kernel: &mut Kernel, classes: &Classes, survey: &Survey) -> Placement {
     let mut members = members(body, kernel, classes);
     let local = || survey.values().filter(|usage| usage.space == AddressSpace::Local);
-    let uses_views = kernel.has(Features::EXPLICIT_WORKGROUP_LAYOUT | Features::INT8 | Features::INT16)
+    let uses_views = kernel.has(Features::EXPLICIT_WORKGROUP_LAYOUT)
+        && local().all(|usage| usage.pieces.iter().all(|&piece| kernel.is_native(piece)))
         && kernel.context.target.spirv_minor_version >= 4
         && local().any(|usage| usage.pieces.iter().any(|piece| piece.bytes() != usage.pieces[0].bytes()));
 

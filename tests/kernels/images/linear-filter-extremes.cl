@@ -26,7 +26,7 @@ arg_out: 2 buffer float[1] -0.75 tolerance 0.002
 [test]
 name: between sRGB texels
 global_size: 5 0 0
-arg_in: 0 image uchar 131 0 0 0 150 0 0 0 97 0 0 0 182 0 0 0 66 0 0 0 203 0 0 0 120 0 0 0 161 0 0 0 141 0 0 0 140 0 0 0 \
+arg_in: 0 image uchar4 131 0 0 0 150 0 0 0 97 0 0 0 182 0 0 0 66 0 0 0 203 0 0 0 120 0 0 0 161 0 0 0 141 0 0 0 140 0 0 0 \
     image_type 2d image_width 10 image_height 1 image_channel_order sRGBA image_channel_data_type UNORM_INT8
 arg_in: 1 float 1
 arg_out: 2 buffer float[5] 0.26598 0.29366 0.32584 0.27211 0.26430 tolerance 0.0018

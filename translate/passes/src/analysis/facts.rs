@@ -144,10 +144,11 @@ fn range(alu: Alu, ty: Type, from: Type, a: Facts, b: Facts) -> Option<Range> {
     let counts = (unsigned_b.0.min(63), unsigned_b.1.min(63));
     Some(match alu {
         Add | Sub | Mul | Shl => unwrapped(alu, signed_a, signed_b)?,
-        UDiv => (unsigned_a.0 / unsigned_b.1.max(1), unsigned_a.1 / unsigned_b.0.max(1)),
-        URem => (0, unsigned_a.1.min(unsigned_b.1 - 1)),
+        // Division by zero is allowed, and gives any value.
+        UDiv if unsigned_b.0 > 0 => (unsigned_a.0 / unsigned_b.1, unsigned_a.1 / unsigned_b.0),
+        URem if unsigned_b.0 > 0 => (0, unsigned_a.1.min(unsigned_b.1 - 1)),
         SDiv if signed_b.0 > 0 => (signed_a.0.min(0) / signed_b.0, signed_a.1.max(0) / signed_b.0),
-        SRem => {
+        SRem if signed_b.0 > 0 || signed_b.1 < 0 => {
             let largest = signed_b.0.abs().max(signed_b.1.abs()) - 1;
             (signed_a.0.min(0).max(-largest), signed_a.1.max(0).min(largest))
         }

@@ -68,11 +68,15 @@ fn round_double(builder: &mut Builder<'_>, x: Value) -> Value {
     zero_if_zero(builder, result, x)
 }
 
-/// `value`, or a true zero with the sign of `sign` if it compares as zero. `sign` is then finite.
+/// `value`, or a true zero with the sign of `sign` if it compares as zero.
 fn zero_if_zero(builder: &mut Builder<'_>, value: Value, sign: Value) -> Value {
     let zero = builder.float(builder.ty(value), 0.0);
     let is_zero = builder.alu(Alu::FEq, &[value, zero]);
-    let signed_zero = builder.alu(Alu::FMul, &[sign, zero]);
+    // Not by a product, which a driver may fold to +0.
+    let ty = builder.ty(sign);
+    let bits = builder.push(Alu::Bitcast, Type::integer(ty.bits()), &[sign]);
+    let sign_bit = builder.alu_constant(Alu::And, bits, 1 << (ty.bits() - 1));
+    let signed_zero = builder.push(Alu::Bitcast, ty, &[sign_bit]);
     builder.select(is_zero, signed_zero, value)
 }
 

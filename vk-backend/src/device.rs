@@ -153,6 +153,9 @@ impl Deref for RawDevice {
 
 impl Drop for RawDevice {
     fn drop(&mut self) {
+        if crate::stream::is_exiting() {
+            return;
+        }
         // SAFETY: each child object and each submission holds this value, so none is left.
         unsafe { self.functions.destroy_device(None) }
     }
@@ -173,6 +176,9 @@ impl<T: Destroy> Owned<T> {
 
 impl<T: Destroy> Drop for Owned<T> {
     fn drop(&mut self) {
+        if crate::stream::is_exiting() {
+            return;
+        }
         // SAFETY: the object is this device's, has no other owner, and is no longer in use.
         unsafe { self.handle.destroy(&self.device) }
     }

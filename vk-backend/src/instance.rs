@@ -145,6 +145,9 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        if crate::stream::is_exiting() {
+            return;
+        }
         // SAFETY: each device holds the instance, so none is left.
         unsafe {
             if let Some((functions, messenger)) = &self.messenger {

@@ -78,6 +78,14 @@ fn retire(points: &Receiver<Point>, has_waiters: &AtomicBool) {
     }
 }
 
+static EXIT_DEADLINE: OnceLock<Instant> = OnceLock::new();
+
+/// From now on Vulkan objects are left to the end of the process: an application's static destructors may release them
+/// after the Vulkan driver has torn itself down.
+pub(crate) fn is_exiting() -> bool {
+    EXIT_DEADLINE.get().is_some()
+}
+
 /// Puts [`drain`] before the exit handlers so far. Drivers and layers add theirs as their parts are first used.
 pub(crate) fn guard_exit() {
     static REGISTRATIONS_LEFT: AtomicUsize = AtomicUsize::new(16);
@@ -90,8 +98,7 @@ pub(crate) fn guard_exit() {
 /// Runs at exit before the Vulkan driver's own handlers, which were registered earlier and pull its state from under
 /// any thread still inside it. Streams keep working afterwards, for the application's static destructors.
 extern "C" fn drain() {
-    static DEADLINE: OnceLock<Instant> = OnceLock::new();
-    let deadline = *DEADLINE.get_or_init(|| Instant::now() + EXIT_PATIENCE);
+    let deadline = *EXIT_DEADLINE.get_or_init(|| Instant::now() + EXIT_PATIENCE);
     while IN_FLIGHT.load(Ordering::Acquire) > 0 && Instant::now() < deadline {
         std::thread::sleep(Duration::from_micros(200));
     }

@@ -33,6 +33,7 @@ impl Memory {
     /// `size` is a region: an array's layers follow its last dimension, and the rest are one.
     pub fn image(
         context: &Context,
+        flags: cl_mem_flags,
         kind: cl_mem_object_type,
         format: cl_image_format,
         size: [usize; 3],
@@ -50,7 +51,7 @@ impl Memory {
             buffer: null_mut(),
         };
         // SAFETY: there is no host pointer.
-        unsafe { make!(clCreateImage(context.raw(), CL_MEM_READ_WRITE, &format, &description, null_mut())).map(Self) }
+        unsafe { make!(clCreateImage(context.raw(), flags, &format, &description, null_mut())).map(Self) }
     }
 
     pub fn size(&self) -> Result<usize> {

@@ -128,7 +128,8 @@ fn bind(fixture: &Fixture, kernel: &Kernel, index: u32, kind: Kind, bytes: &[u8]
         }
         Kind::Buffer => Memory::from_slice(&fixture.context, bytes)?,
         Kind::Image { kind, format, region } => {
-            let image = Memory::image(&fixture.context, kind, format, region)?;
+            let flags = if format.image_channel_order == CL_sRGBA { CL_MEM_READ_ONLY } else { CL_MEM_READ_WRITE };
+            let image = Memory::image(&fixture.context, flags, kind, format, region)?;
             fixture.queue.write_image(&image, region, bytes)?;
             image
         }

@@ -198,7 +198,7 @@ fn create(Side { context, queue, .. }: &Side, object: &Object) -> Result<Memory>
         Object::Image { side, pixels } => {
             let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_UNORM_INT8 };
             let region = [*side, *side, 1];
-            let image = Memory::image(context, CL_MEM_OBJECT_IMAGE2D, format, region)?;
+            let image = Memory::image(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, format, region)?;
             pixels.iter().try_for_each(|pixels| queue.write_image(&image, region, pixels))?;
             image
         }

@@ -137,3 +137,11 @@ macro_rules! call_extension {
         unsafe { std::mem::transmute::<*mut std::ffi::c_void, $type>(address).unwrap()($($argument),*) }
     }};
 }
+
+/// What one work-item of the kernel `answer` stores.
+pub fn answer(fixture: &Fixture, program: &Program) -> i32 {
+    let (kernel, out) = (program.kernel("answer").unwrap(), fixture.buffer(&[0]));
+    kernel.set(0, &out).unwrap();
+    fixture.queue.launch(&kernel, Grid::new(&[1])).unwrap();
+    fixture.read(&out)[0]
+}

@@ -23,13 +23,6 @@ fn module(annotations: &str, declarations: &str, body: &str) -> Vec<u8> {
     assemble(&text).unwrap()
 }
 
-fn answer(fixture: &Fixture, program: &Program) -> i32 {
-    let (kernel, out) = (program.kernel("answer").unwrap(), fixture.buffer(&[0]));
-    kernel.set(0, &out).unwrap();
-    fixture.queue.launch(&kernel, Grid::new(&[1])).unwrap();
-    fixture.read(&out)[0]
-}
-
 fn run(module: &[u8]) -> i32 {
     let fixture = Fixture::new();
     let program = Program::from_il(&fixture.context, module).unwrap();

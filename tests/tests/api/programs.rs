@@ -6,13 +6,6 @@ use crate::prelude::*;
 
 const ANSWER: &str = "kernel void answer(global int *out) { *out = VALUE; } kernel void idle(void) {}";
 
-fn answer(fixture: &Fixture, program: &Program) -> i32 {
-    let (kernel, out) = (program.kernel("answer").unwrap(), fixture.buffer(&[0]));
-    kernel.set(0, &out).unwrap();
-    fixture.queue.launch(&kernel, Grid::new(&[1])).unwrap();
-    fixture.read(&out)[0]
-}
-
 /// The source may include `value.h`.
 fn compile(context: &Context, source: &str) -> Program {
     let [program, header] = [source, "int value(void);"].map(|text| Program::from_source(context, text).unwrap());
